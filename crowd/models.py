@@ -1,0 +1,27 @@
+"""Where Django finds the tables. Each is defined in its subject's `models` module."""
+
+from crowd.accounts.models import Admin, AdminToken, Link, Worker
+from crowd.graph.models import Topic, Utterance
+from crowd.labelling.models import Judgment, Ruling
+from crowd.pay.models import Entry, Payout
+from crowd.projects.models import Project
+from crowd.quality.models import Flag
+from crowd.work.models import Budget, Slot, Task
+
+__all__ = [
+    "Admin",
+    "AdminToken",
+    "Budget",
+    "Entry",
+    "Flag",
+    "Judgment",
+    "Link",
+    "Payout",
+    "Project",
+    "Ruling",
+    "Slot",
+    "Task",
+    "Topic",
+    "Utterance",
+    "Worker",
+]
