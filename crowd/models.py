@@ -2,6 +2,7 @@
 
 from crowd.accounts.models import Admin, AdminToken, Link, Worker
 from crowd.graph.models import Topic, Utterance
+from crowd.jobs.models import Device, Job, Prediction, TrainedModel
 from crowd.labelling.models import Judgment, Ruling
 from crowd.pay.models import Entry, Payout
 from crowd.projects.models import Project
@@ -12,16 +13,20 @@ __all__ = [
     "Admin",
     "AdminToken",
     "Budget",
+    "Device",
     "Entry",
     "Flag",
+    "Job",
     "Judgment",
     "Link",
     "Payout",
+    "Prediction",
     "Project",
     "Ruling",
     "Slot",
     "Task",
     "Topic",
+    "TrainedModel",
     "Utterance",
     "Worker",
 ]

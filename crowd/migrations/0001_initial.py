@@ -3,9 +3,11 @@ import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.datetime
 import django.db.models.functions.text
+import django.utils.timezone
 from django.db import migrations, models
 
 import crowd.accounts.tokens
+import crowd.jobs.models
 
 
 class Migration(migrations.Migration):
@@ -119,6 +121,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Device",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=300, unique=True)),
+                ("queue", models.CharField(choices=[("cpu", "Cpu"), ("gpu", "Gpu")], max_length=10)),
+                ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Admin",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -198,6 +209,85 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="topics",
                         to="crowd.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TrainedModel",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.SlugField(max_length=100, unique=True)),
+                ("recipe", models.CharField(max_length=20)),
+                ("info", models.JSONField()),
+                ("threshold", models.FloatField(null=True)),
+                ("path", models.CharField(default=crowd.jobs.models.new_path, editable=False, max_length=20)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="trained_models", to="crowd.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="tagger",
+            field=models.ForeignKey(
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="crowd.trainedmodel",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("recipe", models.CharField(max_length=20)),
+                ("preset", models.CharField(blank=True, max_length=20)),
+                ("settings", models.JSONField(blank=True, default=dict)),
+                ("path", models.CharField(default=crowd.jobs.models.new_path, editable=False, max_length=20)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("attempt", models.PositiveIntegerField(default=0)),
+                ("crashes", models.PositiveSmallIntegerField(default=0)),
+                ("device", models.CharField(blank=True, max_length=300)),
+                ("error", models.TextField(blank=True)),
+                ("progress", models.JSONField(default=dict)),
+                ("log", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("queued_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(null=True)),
+                ("heartbeat_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to="crowd.project"
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="jobs",
+                        to="crowd.trainedmodel",
                     ),
                 ),
             ],
@@ -340,6 +430,33 @@ class Migration(migrations.Migration):
                     "utterance",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE, related_name="ruling", to="crowd.utterance"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("act", models.TextField()),
+                (
+                    "model",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="predictions",
+                        to="crowd.trainedmodel",
+                    ),
+                ),
+                (
+                    "utterance",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="predictions",
+                        to="crowd.utterance",
                     ),
                 ),
             ],
@@ -683,6 +800,16 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="topic",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_topic_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state", "running")), fields=("device",), name="one_job_per_device"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="prediction",
+            constraint=models.UniqueConstraint(fields=("model", "utterance"), name="one_prediction_each"),
         ),
         migrations.AddConstraint(
             model_name="worker",

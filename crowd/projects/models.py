@@ -58,6 +58,9 @@ class Project(models.Model):
     word_list = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     hold_flagged = models.BooleanField(default=False)
 
+    # The act classifier whose tags are exported as `predicted_act`.
+    tagger = models.ForeignKey("crowd.TrainedModel", models.SET_NULL, null=True, editable=False, related_name="+")
+
     @property
     def name(self) -> str:
         return self.title or self.slug

@@ -1,0 +1,110 @@
+import secrets
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from crowd.graph.models import UNCHECKED
+
+TAG = "tag"
+
+
+def new_path() -> str:
+    """A folder name that is never used twice, so that no job can resume from another's checkpoint."""
+    return secrets.token_hex(8)
+
+
+class Queue(models.TextChoices):
+    CPU = "cpu"
+    GPU = "gpu"
+
+
+class Device(models.Model):
+    """A processor or graphics card that a running worker offers. The worker renews the row every few seconds."""
+
+    name = models.CharField(max_length=300, unique=True)
+    queue = models.CharField(max_length=10, choices=Queue)
+    seen_at = models.DateTimeField()
+
+
+class Job(models.Model):
+    """One run of a recipe. The row is the truth: a Celery message only asks a worker to look at it."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey("crowd.Project", models.CASCADE, related_name="jobs")
+    # A recipe's name, or TAG.
+    recipe = models.CharField(max_length=20)
+    preset = models.CharField(max_length=20, blank=True)
+    # Only those that differ from the preset's.
+    settings = models.JSONField(default=dict, blank=True)
+    # What it trained, or what it tags with.
+    model = models.ForeignKey("crowd.TrainedModel", models.SET_NULL, null=True, related_name="jobs")
+    path = models.CharField(max_length=20, default=new_path, editable=False)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    # Rises with each claim. A runner may write to the row only while the number is its own.
+    attempt = models.PositiveIntegerField(default=0)
+    # Attempts in a row that died without getting any further.
+    crashes = models.PositiveSmallIntegerField(default=0)
+    device = models.CharField(max_length=300, blank=True)
+    error = models.TextField(blank=True)
+
+    # Copied from the job's folder with each heartbeat, so that pages need not be on the machine that trains.
+    progress = models.JSONField(default=dict)
+    log = models.TextField(blank=True)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    queued_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["device"], condition=Q(state="running"), name="one_job_per_device")
+        ]
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.MEDIA_ROOT, "jobs", self.path)
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+
+
+class TrainedModel(models.Model):
+    """A saved model, trained here or uploaded. Its name is unique in the installation."""
+
+    project = models.ForeignKey("crowd.Project", models.CASCADE, related_name="trained_models")
+    name = models.SlugField(max_length=100, unique=True)
+    recipe = models.CharField(max_length=20)
+    # The JSON that training saved beside the weights.
+    info = models.JSONField()
+    # The admin's own choice for a topic discriminator, in place of the one that training made.
+    threshold = models.FloatField(null=True)
+    path = models.CharField(max_length=20, default=new_path, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.MEDIA_ROOT, "models", self.path)
+
+
+class Prediction(models.Model):
+    """A model's label. It is kept apart from people's judgments, so it cannot enter an agreement figure."""
+
+    model = models.ForeignKey(TrainedModel, related_name="predictions", **UNCHECKED)
+    utterance = models.ForeignKey("crowd.Utterance", related_name="predictions", **UNCHECKED)
+    act = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "utterance"], name="one_prediction_each")]
