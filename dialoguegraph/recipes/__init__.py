@@ -1,0 +1,42 @@
+"""What can be trained, and the files through which a training run reports. Nothing here needs torch."""
+
+from dialoguegraph.recipes.catalogue import PRESETS, RECIPES, Recipe, find_recipe, resolve_settings
+from dialoguegraph.recipes.events import EVENTS_FILE, Event, Progress, Stage, append_event, read_progress
+from dialoguegraph.recipes.saved import (
+    CARD_FILE,
+    MODEL_FILE,
+    MODEL_FOLDER,
+    TAGS_FILE,
+    WEIGHTS_FILE,
+    SavedModel,
+    read_model,
+    write_model,
+)
+from dialoguegraph.recipes.settings import ActSettings, Settings, TopicSettings, explain_settings, parse_overrides
+
+__all__ = [
+    "CARD_FILE",
+    "EVENTS_FILE",
+    "MODEL_FILE",
+    "MODEL_FOLDER",
+    "PRESETS",
+    "RECIPES",
+    "TAGS_FILE",
+    "WEIGHTS_FILE",
+    "ActSettings",
+    "Event",
+    "Progress",
+    "Recipe",
+    "SavedModel",
+    "Settings",
+    "Stage",
+    "TopicSettings",
+    "append_event",
+    "explain_settings",
+    "find_recipe",
+    "parse_overrides",
+    "read_model",
+    "read_progress",
+    "resolve_settings",
+    "write_model",
+]
