@@ -7,14 +7,19 @@ from crowd.labelling.models import Judgment, Ruling
 from crowd.pay.models import Entry, Payout
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
+from crowd.recruiting.models import ConsentText, Entrance, Erasure, Feedback, Qualification, Visit
 from crowd.work.models import Budget, Slot, Task
 
 __all__ = [
     "Admin",
     "AdminToken",
     "Budget",
+    "ConsentText",
     "Device",
+    "Entrance",
     "Entry",
+    "Erasure",
+    "Feedback",
     "Flag",
     "Job",
     "Judgment",
@@ -22,11 +27,13 @@ __all__ = [
     "Payout",
     "Prediction",
     "Project",
+    "Qualification",
     "Ruling",
     "Slot",
     "Task",
     "Topic",
     "TrainedModel",
     "Utterance",
+    "Visit",
     "Worker",
 ]

@@ -111,6 +111,7 @@ class Migration(migrations.Migration):
                 ("instructions", models.TextField(blank=True)),
                 ("consent_version", models.PositiveIntegerField(default=0)),
                 ("needs_qualification", models.BooleanField(default=False)),
+                ("exit_questionnaire", models.BooleanField(default=False)),
                 (
                     "word_list",
                     django.contrib.postgres.fields.ArrayField(
@@ -127,6 +128,36 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=300, unique=True)),
                 ("queue", models.CharField(choices=[("cpu", "Cpu"), ("gpu", "Gpu")], max_length=10)),
                 ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("pseudonym", models.CharField(default=crowd.accounts.tokens.new_pseudonym, max_length=20)),
+                ("outside_id", models.CharField(blank=True, max_length=200)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("A", "A"),
+                            ("B", "B"),
+                            ("any", "Any"),
+                            ("annotator", "Annotator"),
+                            ("imported", "Imported"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("judges", models.BooleanField(default=False)),
+                ("blocked", models.BooleanField(default=False)),
+                ("consent_version", models.PositiveIntegerField(default=0)),
+                ("qualified", models.BooleanField(null=True)),
+                ("max_tasks", models.PositiveIntegerField(blank=True, null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("answered", models.PositiveIntegerField(default=0, editable=False)),
+                ("earned", models.BigIntegerField(default=0, editable=False)),
+                ("last_answer_at", models.DateTimeField(editable=False, null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -179,10 +210,155 @@ class Migration(migrations.Migration):
                 ("subtrees", models.JSONField(default=dict)),
             ],
         ),
+        migrations.CreateModel(
+            name="Qualification",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="qualification",
+                        serialize=False,
+                        to="crowd.project",
+                    ),
+                ),
+                ("questions", models.JSONField()),
+                ("pass_mark", models.PositiveSmallIntegerField()),
+            ],
+        ),
         migrations.AddField(
             model_name="project",
             name="admins",
             field=models.ManyToManyField(blank=True, related_name="projects", to="crowd.admin"),
+        ),
+        migrations.CreateModel(
+            name="Entrance",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("open", "Open link"), ("prolific", "Prolific study"), ("one_use", "One-use link")],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("balanced", "Writers, balanced between A and B"),
+                            ("A", "Writers in role A"),
+                            ("B", "Writers in role B"),
+                            ("any", "Writers in either role"),
+                            ("annotator", "Annotators"),
+                        ],
+                        default="balanced",
+                        max_length=10,
+                    ),
+                ),
+                ("judges", models.BooleanField(default=False)),
+                (
+                    "max_joins",
+                    models.PositiveIntegerField(
+                        default=100,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(100000),
+                        ],
+                    ),
+                ),
+                ("joins", models.PositiveIntegerField(default=0, editable=False)),
+                ("closed", models.BooleanField(default=False)),
+                ("completion_code", models.CharField(blank=True, max_length=50)),
+                ("no_work_code", models.CharField(blank=True, max_length=50)),
+                (
+                    "min_tasks",
+                    models.PositiveIntegerField(
+                        default=1,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(100000),
+                        ],
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), editable=False),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="entrances", to="crowd.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                (
+                    "worker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="erasure",
+                        serialize=False,
+                        to="crowd.worker",
+                    ),
+                ),
+                ("text_erased", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Feedback",
+            fields=[
+                (
+                    "worker",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="feedback",
+                        serialize=False,
+                        to="crowd.worker",
+                    ),
+                ),
+                (
+                    "interest",
+                    models.PositiveSmallIntegerField(
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(5),
+                        ]
+                    ),
+                ),
+                ("comment", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+            ],
+        ),
+        migrations.AddField(
+            model_name="worker",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="workers", to="crowd.project"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Link",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("revoked", models.BooleanField(default=False)),
+                ("earned_before", models.BigIntegerField(default=0)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="links", to="crowd.worker"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Payout",
@@ -193,6 +369,187 @@ class Migration(migrations.Migration):
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="payouts", to="crowd.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Slot",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("A", "A"), ("B", "B"), ("label", "Label"), ("gold", "Gold"), ("review", "Review")],
+                        max_length=10,
+                    ),
+                ),
+                ("number", models.IntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("held_back", "Held Back"), ("closed", "Closed"), ("done", "Done")],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "chain",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("size", models.SmallIntegerField(default=1)),
+                (
+                    "barred",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.BigIntegerField(), default=list, size=None
+                    ),
+                ),
+                ("rank", models.FloatField()),
+                ("urgent", models.BooleanField(default=False)),
+                ("length", models.SmallIntegerField(default=0)),
+                ("reserved", models.SmallIntegerField(default=0)),
+                ("funds", models.BigIntegerField(default=0)),
+                ("leased_until", models.DateTimeField(null=True)),
+                (
+                    "holder",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="crowd.worker",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="slots",
+                        to="crowd.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Task",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("write", "Write"), ("label", "Label"), ("review", "Review")], max_length=10
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("held", "Held"),
+                            ("lapsed", "Lapsed"),
+                            ("skipped", "Skipped"),
+                            ("accepted", "Accepted"),
+                            ("late", "Late"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("size", models.SmallIntegerField()),
+                ("price", models.BigIntegerField()),
+                ("consent_version", models.PositiveIntegerField()),
+                ("started_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("expires_at", models.DateTimeField()),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("late_answer", models.JSONField(null=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="tasks",
+                        to="crowd.project",
+                    ),
+                ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="tasks",
+                        to="crowd.slot",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="tasks",
+                        to="crowd.worker",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Entry",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[("task", "Task"), ("bonus", "Bonus"), ("withheld", "Withheld")], max_length=10
+                    ),
+                ),
+                ("amount", models.BigIntegerField()),
+                ("note", models.TextField(blank=True, db_default="")),
+                ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="entries",
+                        to="crowd.project",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="entries",
+                        to="crowd.worker",
+                    ),
+                ),
+                (
+                    "payout",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="entries",
+                        to="crowd.payout",
+                    ),
+                ),
+                (
+                    "task",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="entries",
+                        to="crowd.task",
                     ),
                 ),
             ],
@@ -309,6 +666,17 @@ class Migration(migrations.Migration):
                 ("hidden", models.BooleanField(db_default=False)),
                 ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
                 (
+                    "author",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="utterances",
+                        to="crowd.worker",
+                    ),
+                ),
+                (
                     "parent",
                     models.ForeignKey(
                         db_constraint=False,
@@ -352,66 +720,39 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Slot",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "queue",
-                    models.CharField(
-                        choices=[("A", "A"), ("B", "B"), ("label", "Label"), ("gold", "Gold"), ("review", "Review")],
-                        max_length=10,
-                    ),
-                ),
-                ("number", models.IntegerField()),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("open", "Open"), ("held_back", "Held Back"), ("closed", "Closed"), ("done", "Done")],
-                        default="open",
-                        max_length=10,
-                    ),
-                ),
-                (
-                    "chain",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.BigIntegerField(), default=list, size=None
-                    ),
-                ),
-                ("size", models.SmallIntegerField(default=1)),
-                (
-                    "barred",
-                    django.contrib.postgres.fields.ArrayField(
-                        base_field=models.BigIntegerField(), default=list, size=None
-                    ),
-                ),
-                ("rank", models.FloatField()),
-                ("urgent", models.BooleanField(default=False)),
-                ("length", models.SmallIntegerField(default=0)),
-                ("reserved", models.SmallIntegerField(default=0)),
-                ("funds", models.BigIntegerField(default=0)),
-                ("leased_until", models.DateTimeField(null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="slots",
-                        to="crowd.project",
-                    ),
-                ),
-                (
-                    "item",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="slots",
-                        to="crowd.utterance",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="task",
+            name="item",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="tasks",
+                to="crowd.utterance",
+            ),
+        ),
+        migrations.AddField(
+            model_name="task",
+            name="reply",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="crowd.utterance",
+            ),
+        ),
+        migrations.AddField(
+            model_name="slot",
+            name="item",
+            field=models.ForeignKey(
+                db_constraint=False,
+                db_index=False,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="slots",
+                to="crowd.utterance",
+            ),
         ),
         migrations.CreateModel(
             name="Ruling",
@@ -462,165 +803,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Worker",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("pseudonym", models.CharField(default=crowd.accounts.tokens.new_pseudonym, max_length=20)),
-                ("outside_id", models.CharField(blank=True, max_length=200)),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("A", "A"),
-                            ("B", "B"),
-                            ("any", "Any"),
-                            ("annotator", "Annotator"),
-                            ("imported", "Imported"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("judges", models.BooleanField(default=False)),
-                ("blocked", models.BooleanField(default=False)),
-                ("consent_version", models.PositiveIntegerField(default=0)),
-                ("qualified", models.BooleanField(null=True)),
-                ("max_tasks", models.PositiveIntegerField(blank=True, null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("answered", models.PositiveIntegerField(default=0, editable=False)),
-                ("earned", models.BigIntegerField(default=0, editable=False)),
-                ("last_answer_at", models.DateTimeField(editable=False, null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="workers", to="crowd.project"
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="utterance",
-            name="author",
-            field=models.ForeignKey(
-                db_constraint=False,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="utterances",
-                to="crowd.worker",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Task",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("write", "Write"), ("label", "Label"), ("review", "Review")], max_length=10
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("held", "Held"),
-                            ("lapsed", "Lapsed"),
-                            ("skipped", "Skipped"),
-                            ("accepted", "Accepted"),
-                            ("late", "Late"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("size", models.SmallIntegerField()),
-                ("price", models.BigIntegerField()),
-                ("consent_version", models.PositiveIntegerField()),
-                ("started_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ("expires_at", models.DateTimeField()),
-                ("ended_at", models.DateTimeField(null=True)),
-                ("late_answer", models.JSONField(null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="tasks",
-                        to="crowd.project",
-                    ),
-                ),
-                (
-                    "slot",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="tasks",
-                        to="crowd.slot",
-                    ),
-                ),
-                (
-                    "item",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="tasks",
-                        to="crowd.utterance",
-                    ),
-                ),
-                (
-                    "reply",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="crowd.utterance",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="tasks",
-                        to="crowd.worker",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="slot",
-            name="holder",
-            field=models.ForeignKey(
-                db_constraint=False,
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.DO_NOTHING,
-                related_name="+",
-                to="crowd.worker",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Link",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                ("revoked", models.BooleanField(default=False)),
-                ("earned_before", models.BigIntegerField(default=0)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="links", to="crowd.worker"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Judgment",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -644,6 +826,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "worker",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="judgments",
+                        to="crowd.worker",
+                    ),
+                ),
+                (
                     "task",
                     models.ForeignKey(
                         db_constraint=False,
@@ -662,16 +854,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="judgments",
                         to="crowd.utterance",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="judgments",
-                        to="crowd.worker",
                     ),
                 ),
             ],
@@ -718,16 +900,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "utterance",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="flags",
-                        to="crowd.utterance",
-                    ),
-                ),
-                (
                     "reporter",
                     models.ForeignKey(
                         db_constraint=False,
@@ -738,64 +910,85 @@ class Migration(migrations.Migration):
                         to="crowd.worker",
                     ),
                 ),
+                (
+                    "utterance",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="flags",
+                        to="crowd.utterance",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name="Entry",
+            name="Visit",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("participant", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("answered_before", models.PositiveIntegerField(default=0)),
                 (
-                    "reason",
-                    models.CharField(
-                        choices=[("task", "Task"), ("bonus", "Bonus"), ("withheld", "Withheld")], max_length=10
+                    "entrance",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="visits", to="crowd.entrance"
                     ),
                 ),
-                ("amount", models.BigIntegerField()),
-                ("note", models.TextField(blank=True, db_default="")),
+                (
+                    "link",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="visit", to="crowd.link"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ConsentText",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("version", models.PositiveIntegerField()),
+                ("text", models.TextField()),
                 ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
                 (
                     "project",
                     models.ForeignKey(
-                        db_constraint=False,
                         db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="entries",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="consent_texts",
                         to="crowd.project",
                     ),
                 ),
-                (
-                    "payout",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="entries",
-                        to="crowd.payout",
-                    ),
-                ),
-                (
-                    "task",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="entries",
-                        to="crowd.task",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        db_index=False,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="entries",
-                        to="crowd.worker",
-                    ),
-                ),
             ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("project", "version"), name="one_text_per_version")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="entrance",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("kind", "one_use")),
+                fields=("project", "completion_code"),
+                name="one_person_per_code",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="worker",
+            constraint=models.UniqueConstraint(fields=("project", "pseudonym"), name="one_worker_per_pseudonym"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["project", "payout", "worker"], name="entries_by_payout"),
+        ),
+        migrations.AddConstraint(
+            model_name="entry",
+            constraint=models.UniqueConstraint(fields=("task",), name="one_earning_per_task"),
+        ),
+        migrations.AddConstraint(
+            model_name="entry",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("amount__gte", 0), ("reason", "withheld"), _connector="OR"),
+                name="only_withholding_deducts",
+            ),
         ),
         migrations.AddConstraint(
             model_name="topic",
@@ -806,14 +999,6 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 condition=models.Q(("state", "running")), fields=("device",), name="one_job_per_device"
             ),
-        ),
-        migrations.AddConstraint(
-            model_name="prediction",
-            constraint=models.UniqueConstraint(fields=("model", "utterance"), name="one_prediction_each"),
-        ),
-        migrations.AddConstraint(
-            model_name="worker",
-            constraint=models.UniqueConstraint(fields=("project", "pseudonym"), name="one_worker_per_pseudonym"),
         ),
         migrations.AddIndex(
             model_name="utterance",
@@ -888,6 +1073,10 @@ class Migration(migrations.Migration):
             model_name="slot",
             constraint=models.UniqueConstraint(fields=("item", "queue", "number"), name="one_slot_per_number"),
         ),
+        migrations.AddConstraint(
+            model_name="prediction",
+            constraint=models.UniqueConstraint(fields=("model", "utterance"), name="one_prediction_each"),
+        ),
         migrations.AddIndex(
             model_name="judgment",
             index=models.Index(fields=["project", "question", "worker"], name="judgments_by_worker"),
@@ -903,20 +1092,5 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="flag",
             index=models.Index(fields=["project", "state", "id"], name="moderation_queue"),
-        ),
-        migrations.AddIndex(
-            model_name="entry",
-            index=models.Index(fields=["project", "payout", "worker"], name="entries_by_payout"),
-        ),
-        migrations.AddConstraint(
-            model_name="entry",
-            constraint=models.UniqueConstraint(fields=("task",), name="one_earning_per_task"),
-        ),
-        migrations.AddConstraint(
-            model_name="entry",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("amount__gte", 0), ("reason", "withheld"), _connector="OR"),
-                name="only_withholding_deducts",
-            ),
         ),
     ]

@@ -54,6 +54,7 @@ class Project(models.Model):
     # The number of the consent text in force, or 0 when the project asks for none.
     consent_version = models.PositiveIntegerField(default=0)
     needs_qualification = models.BooleanField(default=False)
+    exit_questionnaire = models.BooleanField(default=False)
 
     word_list = ArrayField(models.CharField(max_length=100), default=list, blank=True)
     hold_flagged = models.BooleanField(default=False)
