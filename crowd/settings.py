@@ -3,16 +3,69 @@
 from pathlib import Path
 
 import environ
+from django.utils.functional import SimpleLazyObject
+
+from crowd.hosting.addresses import outside_broker, outside_database, parse_public_url
+from crowd.hosting.home import Home, default_home
+from crowd.hosting.postgres import Postgres
+from crowd.hosting.valkey import Valkey
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 
-HOME = Path(env.str("DIALOGUEGRAPH_HOME"))
-MEDIA_ROOT = HOME / "files"
-PUBLIC_URL = env.str("PUBLIC_URL", "http://127.0.0.1:8000")
-SECRET_KEY = env.str("SECRET_KEY")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
-DATABASES = {"default": {**env.db("DATABASE_URL"), "CONN_MAX_AGE": None}}
+HOME = Path(env.str("DIALOGUEGRAPH_HOME", "") or default_home()).expanduser().resolve()
+_home = Home(HOME)
+MEDIA_ROOT = _home.files
+# Lazy, so that importing the settings writes nothing.
+SECRET_KEY = env.str("SECRET_KEY", "") or SimpleLazyObject(_home.secret_key)
+
+_database_url, _broker_url = env.str("DATABASE_URL", ""), env.str("BROKER_URL", "")
+EMBEDDED_DATABASE = None if _database_url else Postgres(_home)
+EMBEDDED_BROKER = None if _broker_url else Valkey(_home)
+DATABASES = {
+    "default": {
+        **(EMBEDDED_DATABASE.django_settings() if EMBEDDED_DATABASE else outside_database(_database_url)),
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
+CELERY_BROKER_URL = EMBEDDED_BROKER.url if EMBEDDED_BROKER else outside_broker(_broker_url)
+
+PUBLIC_URL, _host = parse_public_url(env.str("PUBLIC_URL", "") or _home.address())
+ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+if SESSION_COOKIE_SECURE:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+# Redirecting to https is the proxy's job (W008), and other names below the host are not ours to bind (W005, W021).
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
+SECURE_REFERRER_POLICY = "same-origin"
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
+MAX_UPLOAD_BYTES = 2 * 2**30
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {
+            "class": "crowd.hosting.logs.TokenHidingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "django.server": {"handlers": [], "level": "ERROR", "propagate": True},
+        "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},
+    },
+}
 
 INSTALLED_APPS = [
     "django.contrib.staticfiles",
@@ -28,6 +81,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "crowd.hosting.middleware.content_security_policy",
+    "crowd.hosting.middleware.body_size_limit",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

@@ -1,0 +1,53 @@
+"""The entry point of `dialoguegraph`, `manage.py` and `./run`: runs one command with the servers that it needs."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack
+
+import django
+from django.core.management import ManagementUtility, get_commands, load_command_class
+from django.db import OperationalError
+
+from dialoguegraph.errors import Refused
+
+WITHOUT_DATABASE = {"check", "compilemessages", "diffsettings", "findstatic", "makemessages", "spectacular"}
+WITH_BROKER = {"worker"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "crowd.settings"
+    # Both signals unwind the stack, so that whatever was started is stopped.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        django.setup()
+        run_command(sys.argv[1:])
+    except Refused as refusal:
+        sys.exit(str(refusal))
+    except OperationalError as error:
+        sys.exit(f"The database failed: {str(error).strip()}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def run_command(arguments: list[str]) -> None:
+    from crowd.hosting.services import using_broker, using_database
+
+    argv = ["dialoguegraph", *arguments]
+    name = arguments[0] if arguments else "help"
+    if name not in get_commands():
+        ManagementUtility(argv).execute()
+        return
+    command = load_command_class(get_commands()[name], name)
+    # Help and usage errors end here, before any server starts.
+    parser = command.create_parser(argv[0], name)
+    parser.called_from_command_line = True
+    options = vars(parser.parse_args(arguments[1:]))
+    with ExitStack() as servers:
+        # A command can say that it works on files alone.
+        if command.needs_database(options) if hasattr(command, "needs_database") else name not in WITHOUT_DATABASE:
+            servers.enter_context(using_database())
+        if name in WITH_BROKER:
+            servers.enter_context(using_broker())
+        command.run_from_argv(argv)
