@@ -29,7 +29,7 @@ DATABASES = {
         "CONN_HEALTH_CHECKS": True,
     }
 }
-CELERY_BROKER_URL = EMBEDDED_BROKER.url if EMBEDDED_BROKER else outside_broker(_broker_url)
+BROKER_URL = EMBEDDED_BROKER.url if EMBEDDED_BROKER else outside_broker(_broker_url)
 
 PUBLIC_URL, _host = parse_public_url(env.str("PUBLIC_URL", "") or _home.address())
 ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]

@@ -33,7 +33,7 @@ def django_db_keepdb():
 def broker():
     """A running, empty Valkey at the address in the settings. Yields that address."""
     with settings.EMBEDDED_BROKER.running():
-        yield settings.CELERY_BROKER_URL
+        yield settings.BROKER_URL
 
 
 @pytest.fixture(scope="session")
