@@ -1,0 +1,103 @@
+"""CSV and TSV as spreadsheets and scripts save them."""
+
+import csv
+import io
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import charset_normalizer
+
+from dialoguegraph.errors import Refused
+from dialoguegraph.reading import limits
+from dialoguegraph.reading.headers import TOP_ROWS, Wanted
+from dialoguegraph.reading.rows import Rows, batches, gather, refuse_at
+
+SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
+# What Excel saves a plain CSV in, by language. Short files cannot be told apart without this hint.
+LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ko": "cp949", "ru": "cp1251", "uk": "cp1251"}
+Record = tuple[tuple[int, int], list[str]]
+
+# The module's limit is one for the whole process, and its default is below the longest text allowed.
+csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.MAX_TEXT))
+
+
+def read_delimited(data: bytes, wanted: Wanted, language: str) -> Rows:
+    encoding = _encoding_of(data, language)
+
+    def lines(start: int = 0, stop: int | None = None) -> Iterator[str]:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding.replace("utf_8", "utf_8_sig"), newline="")
+        return itertools.islice(text, start, stop)
+
+    above, header, dialect = _find_header(list(lines(0, TOP_ROWS)), wanted)
+    columns = wanted.locate(header)
+    if dialect["delimiter"] == "\t" and b'"' in data and not _quotes_cells(lines(above)):
+        dialect["quoting"] = csv.QUOTE_NONE
+    records = _records(lines(above + 1), above + 1, len(header), dialect)
+    parts = (
+        ([place for place, _ in batch], {name: [cells[at] for _, cells in batch] for name, at in columns.items()})
+        for batch in batches(records)
+    )
+    return gather(parts, f"{encoding.upper().replace('_', '-')} text with {SEPARATORS[dialect['delimiter']]}")
+
+
+def _encoding_of(data: bytes, language: str) -> str:
+    """The first candidate that fits. Odd-looking text is still text, so nothing is ruled out for its looks."""
+    candidates = ["utf_8", "utf_16", LEGACY_ENCODINGS.get(language[:2].lower(), "cp1252")]
+    matches = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
+    if not matches:
+        raise Refused(
+            f"The file is not text in UTF-8, UTF-16 or {candidates[-1]}, the encodings expected for the language "
+            f"{language!r}. Save it as CSV UTF-8 or XLSX."
+        )
+    return min((match.encoding for match in matches), key=candidates.index)
+
+
+def _find_header(top: list[str], wanted: Wanted) -> tuple[int, list[str], dict[str, Any]]:
+    """The number of lines above the header, its cells, and how they are separated."""
+    candidates = [
+        (above, next(csv.reader([line[: limits.MAX_TEXT]], delimiter=separator), []), separator)
+        for above, line in enumerate(top)
+        for separator in SEPARATORS
+    ]
+    above, header, separator = max(candidates, key=lambda one: wanted.fit(one[1]), default=(0, [], ","))
+    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    return above, header, {"delimiter": separator, "skipinitialspace": spaced}
+
+
+def _quotes_cells(lines: Iterator[str]) -> bool:
+    """Whether a TSV's quotation marks enclose cells, as a spreadsheet's do, or are just text, as a script's are."""
+    try:
+        for cells in csv.reader(lines, delimiter="\t", strict=True):
+            spanned = "\t".join(cells).split("\n")
+            if len(spanned) > 1 and all(line.count("\t") == len(cells) - 1 > 0 for line in spanned):
+                return False  # Two stray marks would swallow the whole rows between them.
+    except csv.Error:
+        return False
+    return True
+
+
+def _records(lines: Iterator[str], above: int, width: int, dialect: dict[str, Any]) -> Iterator[Record]:
+    reader = csv.reader(lines, strict=True, **dialect)
+    row = line = above + 1
+    try:
+        for cells in reader:
+            if len(cells) != width:
+                if "".join(cells[width:]).strip():
+                    refuse_at(
+                        (row, line),
+                        f"it has {len(cells)} cells, but the header has {width}. "
+                        f"Put quotation marks around a text that holds {SEPARATORS[dialect['delimiter']]}.",
+                    )
+                cells += [""] * (width - len(cells))
+            if any(map(str.strip, cells)):
+                yield (row, line), cells
+            row, line = row + 1, above + reader.line_num + 1
+    except csv.Error as error:
+        if "field limit" in str(error):
+            refuse_at(
+                (row, line), f"a cell is over {limits.MAX_TEXT:,} characters, or its quotation mark is not closed."
+            )
+        refuse_at(
+            (row, line), 'a cell starts with a quotation mark but does not end with one. Inside it, write " as "".'
+        )

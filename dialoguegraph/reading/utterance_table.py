@@ -1,0 +1,50 @@
+"""The utterance table, with parents or as linear dialogues."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dialoguegraph.errors import Refused
+from dialoguegraph.reading.headers import Wanted
+from dialoguegraph.reading.rows import Rows, positions
+from dialoguegraph.reading.source import Source
+from dialoguegraph.reading.tables import read_table
+
+WANTED = Wanted(
+    required=["text|utterance"],
+    optional=[
+        "id|utterance_id|message_id",
+        "parent_id|parent|reply_to",
+        "dialogue_id|dialog_id|conversation_id|conv_id|dialogue|dialog|conversation",
+        *("topic", "speaker", "split", "act", "author"),
+    ],
+)
+
+
+def read_utterance_table(source: Source, language: str) -> Rows:
+    rows = read_table(source, WANTED, language)
+    if not len(rows) or ("id" in rows and "parent_id" in rows and not _is_linear(rows)):
+        return rows
+    if _is_linear(rows):
+        return _link_in_order(rows.with_names("dialogue_id"))
+    raise Refused(
+        "The file does not say which utterance replies to which. "
+        "It needs the columns id and parent_id, or dialogue_id for linear dialogues in row order."
+    )
+
+
+def _is_linear(rows: Rows) -> bool:
+    return "dialogue_id" in rows and rows["parent_id"].null_count == len(rows)
+
+
+def _link_in_order(rows: Rows) -> Rows:
+    """Each row replies to the one before it in its dialogue. Without ids, turn 2 of dialogue 7 is `7-2`."""
+    rows.require("dialogue_id")
+    dialogues = positions(rows["dialogue_id"], rows["dialogue_id"])
+    order = np.argsort(dialogues, kind="stable")
+    turns, previous = np.empty_like(order), np.empty_like(order)
+    turns[order] = np.arange(len(rows)) - np.searchsorted(dialogues[order], dialogues[order])
+    previous[order] = np.roll(order, 1)
+    numbered = pc.binary_join_element_wise(rows["dialogue_id"], pa.array(turns).cast(pa.string()), "-")
+    ids = pc.coalesce(rows["id"], numbered)
+    return rows.with_columns(id=ids, parent_id=ids.take(pa.array(previous, mask=turns == 0)))
