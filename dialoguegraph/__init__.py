@@ -1,0 +1,18 @@
+"""Dialogue trees and what is made from them: samples, splits, agreement figures and files for other tools."""
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dialoguegraph.corpus import Corpus
+
+
+def load(path: str | PathLike[str], *, language: str = "en") -> "Corpus":
+    """Read a snapshot, or a file of dialogues in any format that can be imported.
+
+    `language` is that of a file, and says which legacy encoding it may have. A snapshot knows its own.
+    """
+    # Every command imports this package, and most have no use for Arrow.
+    from dialoguegraph.loading import load_corpus
+
+    return load_corpus(path, language)

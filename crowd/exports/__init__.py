@@ -1,0 +1,1 @@
+"""Taking a project's data elsewhere: exports, downloads and snapshots."""

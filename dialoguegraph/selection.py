@@ -1,0 +1,28 @@
+"""Which part of a corpus to export. A sample belongs where its last utterance does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dialoguegraph.errors import Refused
+from dialoguegraph.splits import SPLITS
+
+
+@dataclass(frozen=True)
+class Selection:
+    split: str | None = None
+    topic: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.split not in (None, *SPLITS):
+            raise Refused(f"There is no split called {self.split!r}. Choose from {', '.join(SPLITS)}.", field="split")
+
+    def mask(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
+        """Which of these rows, which have a `split` and a `topic`, are wanted."""
+        mask = np.ones(rows.num_rows, bool)
+        for column, wanted in (("split", self.split), ("topic", self.topic)):
+            if wanted is not None:
+                mask &= pc.equal(rows[column], wanted).fill_null(False).to_numpy(zero_copy_only=False)
+        return mask

@@ -1,0 +1,78 @@
+"""A corpus at one moment: a folder with two Parquet files, and a manifest that holds their checksums."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from dialoguegraph.corpus import Corpus
+from dialoguegraph.errors import Refused
+from dialoguegraph.schemas import LABELS, STORED_UTTERANCES
+from dialoguegraph.selection import Selection
+from dialoguegraph.source import Source
+from dialoguegraph.splits import SPLITS
+from dialoguegraph.writing.parquet import write_parquet
+from dialoguegraph.writing.whole import whole_folder
+
+FORMAT_VERSION = 1
+MANIFEST, UTTERANCES_FILE, LABELS_FILE = "manifest.json", "utterances.parquet", "labels.parquet"
+
+
+def write_snapshot(source: Source, folder: Path, *, name: str = "", project: str = "") -> dict[str, Any]:
+    """Write a new snapshot folder, whole or not at all, and return its manifest."""
+    counts = Counter(dict.fromkeys(["utterances", "trees", "pairs", "paths", "labels", *SPLITS], 0))
+
+    def counted_utterances() -> Iterator[pa.RecordBatch]:
+        for forest in source.forests():
+            trees = int((forest.parents < 0).sum())
+            counts.update(utterances=len(forest), trees=trees, pairs=len(forest) - trees, paths=int(forest.ends.sum()))
+            counts.update(
+                {row["values"]: row["counts"] for row in pc.value_counts(forest.utterances["split"]).to_pylist()}
+            )
+            yield forest.utterances
+
+    with whole_folder(folder) as draft:
+        with (draft / UTTERANCES_FILE).open("wb") as out:
+            write_parquet(counted_utterances(), STORED_UTTERANCES, out)
+        with (draft / LABELS_FILE).open("wb") as out:
+            write_parquet(source.label_batches(Selection()), LABELS, out)
+        counts["labels"] = pq.read_metadata(draft / LABELS_FILE).num_rows
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "name": name or source.name,
+            "project": project or source.name,
+            "language": source.language,
+            "acts": list(source.acts),
+            "counts": dict(counts),
+            "checksums": {file: _checksum(draft / file) for file in (UTTERANCES_FILE, LABELS_FILE)},
+        }
+        (draft / MANIFEST).write_bytes(orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    return manifest
+
+
+def read_snapshot(folder: Path) -> Corpus:
+    """Load a snapshot, once its files are known to be the ones that were written."""
+    try:
+        manifest = orjson.loads((folder / MANIFEST).read_bytes())
+        if manifest["format_version"] != FORMAT_VERSION:
+            raise Refused(f"The snapshot {folder} has a format that needs a newer DialogueGraph.")
+        for file in (UTTERANCES_FILE, LABELS_FILE):
+            if _checksum(folder / file) != manifest["checksums"][file]:
+                raise Refused(f"{folder / file} does not match its checksum: it was changed or not copied whole.")
+        about = {key: manifest[key] for key in ("name", "language", "acts")}
+    except OSError as error:
+        raise Refused(f"The snapshot's {error.filename} cannot be read: {error.strerror}.") from error
+    except (orjson.JSONDecodeError, KeyError, TypeError) as error:
+        raise Refused(f"{folder / MANIFEST} is not a snapshot's manifest.") from error
+    return Corpus(pq.ParquetFile(folder / UTTERANCES_FILE).read(), pq.ParquetFile(folder / LABELS_FILE).read(), **about)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Writing corpora and tables as files for other tools."""
