@@ -1,6 +1,7 @@
 """Where Django finds the tables. Each is defined in its subject's `models` module."""
 
 from crowd.accounts.models import Admin, AdminToken, Link, Worker
+from crowd.exports.models import Snapshot
 from crowd.graph.models import Topic, Utterance
 from crowd.jobs.models import Device, Job, Prediction, TrainedModel
 from crowd.labelling.models import Judgment, Ruling
@@ -30,6 +31,7 @@ __all__ = [
     "Qualification",
     "Ruling",
     "Slot",
+    "Snapshot",
     "Task",
     "Topic",
     "TrainedModel",

@@ -1,3 +1,5 @@
+import uuid
+
 import django.contrib.postgres.fields
 import django.core.validators
 import django.db.models.deletion
@@ -430,6 +432,26 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="slots",
+                        to="crowd.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.SlugField(db_index=False, max_length=100)),
+                ("path", models.UUIDField(default=uuid.uuid4, editable=False)),
+                ("manifest", models.JSONField()),
+                ("size", models.PositiveBigIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="snapshots",
                         to="crowd.project",
                     ),
                 ),
@@ -974,6 +996,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="worker",
             constraint=models.UniqueConstraint(fields=("project", "pseudonym"), name="one_worker_per_pseudonym"),
+        ),
+        migrations.AddConstraint(
+            model_name="snapshot",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_snapshot_per_name"),
         ),
         migrations.AddIndex(
             model_name="entry",
