@@ -1,0 +1,177 @@
+// The worker's desk: fetch a task, keep its draft, send the answer, and wait when there is nothing to do.
+import * as api from "./api.js";
+import * as drafts from "./drafts.js";
+import { labelling } from "./label.js";
+import { byId, copyOf, drawDialogue, say, setup } from "./page.js";
+import { offerReport } from "./report.js";
+import { reviewing } from "./review.js";
+import { writing } from "./write.js";
+
+const EDITORS = { write: writing, label: labelling, review: reviewing };
+// Seconds between checks. The reasons not named here change only when the admin or the clock does something.
+const WAITS = { all_held: 5, waiting_for_other_role: 4, nothing_for_you: 10 };
+const LONG_WAIT = 30;
+const RETRY_WAIT = 5;
+
+const editors = Object.fromEntries(setup.kinds.map((name) => [name, EDITORS[name](byId(name), keepDraft)]));
+const tabs = document.querySelectorAll("#kinds button");
+let kind;
+let task = null;
+let busy = false;
+// What happens by itself if the worker does nothing: another check, or another try.
+let planned = null;
+let planTimer, expiryTimer;
+
+function plan(step, seconds) {
+  clearTimeout(planTimer);
+  planned = step;
+  // The jitter keeps a room full of waiting workers from asking at the same instant.
+  if (step) planTimer = setTimeout(runPlanned, seconds * (900 + 200 * Math.random()));
+}
+
+function runPlanned() {
+  // A hidden tab must not take a task that nobody is there to do.
+  if (!document.hidden) planned?.();
+}
+
+/** Make one exchange with the server at a time, and try it again later if the server cannot be reached. */
+async function attempt(exchange) {
+  if (busy) return;
+  plan(null);
+  setBusy(true);
+  try {
+    await exchange();
+  } catch (failure) {
+    if (!(failure instanceof api.Failure)) throw failure;
+    if (failure.code === "offline") plan(() => attempt(exchange), RETRY_WAIT);
+    api.explain(failure);
+  } finally {
+    setBusy(false);
+  }
+}
+
+function setBusy(value) {
+  busy = value;
+  byId("dock").classList.toggle("busy", busy);
+  if (editors.write) byId("text").readOnly = busy;
+}
+
+function keepDraft() {
+  if (busy) return;
+  // The worker has changed their answer, so the one that failed to go must not be sent behind their back.
+  plan(null);
+  if (["offline", "refused", "unlabelled"].includes(byId("status").dataset.said)) say(null);
+  const answer = editors[kind].answer();
+  if (answer) drafts.keep(task, answer);
+  else drafts.drop(task);
+}
+
+function showTask(shown) {
+  task = shown;
+  plan(null);
+  clearTimeout(expiryTimer);
+  byId("task").hidden = !task;
+  byId("idle").hidden = true;
+  for (const name of setup.kinds) byId(name).hidden = name !== task?.kind;
+  byId("dock").parentElement.dataset.kind = task?.kind ?? "";
+  showUnsent();
+  if (!task) return;
+  editors[kind].show(task, drawDialogue(task), drafts.find(task)?.answer);
+  offerReport(task);
+  expiryTimer = setTimeout(() => say("expired"), api.timeUntil(task.expires_at));
+}
+
+/** Offer the drafts of tasks that were lost when their lease ran out. They can still be sent. */
+function showUnsent() {
+  const others = drafts.all(kind).filter((draft) => !task || !drafts.isSameItem(draft.task, task));
+  const notices = others.map((draft) => {
+    const notice = copyOf("unsent-draft");
+    notice.querySelector(".as-typed").textContent = draft.answer.text ?? draft.task.context.at(-1).text;
+    notice.querySelector("[value=resume]").addEventListener("click", () => busy || showTask(draft.task));
+    notice.querySelector("[value=discard]").addEventListener("click", () => {
+      drafts.drop(draft.task);
+      showUnsent();
+    });
+    return notice;
+  });
+  byId("unsent").replaceChildren(...notices);
+}
+
+function present(reply, message) {
+  byId("earned").textContent = reply.earned_text;
+  // While the worker waits, what was said of their last answer stays up.
+  if (message || reply.task || byId("status").dataset.said === "offline") say(message);
+  // Redrawing an unchanged wait would drop the focus and make a screen reader repeat it.
+  const stillWaiting = !reply.task && !byId("idle").hidden && byId("reason").dataset.reason === reply.reason;
+  if (!stillWaiting) showTask(reply.task);
+  if (reply.task) return;
+  if (!stillWaiting) byId("reason").replaceChildren(copyOf(`reason-${reply.reason}`));
+  byId("reason").dataset.reason = reply.reason;
+  byId("idle").hidden = false;
+  plan(fetchTask, WAITS[reply.reason] ?? LONG_WAIT);
+}
+
+function outcomeOf(reply) {
+  if (reply.outcome === "late") return reply.paid ? "late-paid" : "late-unpaid";
+  return reply.repeated ? "repeated" : "sent";
+}
+
+const fetchTask = () => attempt(async () => present(await api.next(kind)));
+
+function send(answer) {
+  const answered = task;
+  return attempt(async () => {
+    drafts.keep(answered, answer, true);
+    try {
+      const reply = await api.answer(answered, answer);
+      drafts.drop(answered);
+      byId("briefing")?.remove();
+      present(reply, outcomeOf(reply));
+    } catch (failure) {
+      if (failure.code !== "offline") drafts.keep(answered, answer);
+      throw failure;
+    }
+  });
+}
+
+function skip() {
+  const skipped = task;
+  return attempt(async () => {
+    const reply = await api.skip(skipped).catch((failure) => {
+      if (failure.code === "gone") return api.next(kind);
+      throw failure;
+    });
+    drafts.drop(skipped);
+    present(reply, "skipped");
+  });
+}
+
+function start(chosen) {
+  if (busy) return;
+  kind = chosen;
+  // The address keeps the kind of work through a reload, and the language form keeps it through its redirect.
+  if (tabs.length) history.replaceState(null, "", `?kind=${kind}`);
+  document.querySelector(".languages [name=next]").value = location.pathname + location.search;
+  for (const tab of tabs) tab.ariaCurrent = tab.value === kind ? "true" : null;
+  say(null);
+  const unconfirmed = drafts.all(kind).find((draft) => draft.sent);
+  showTask(unconfirmed?.task ?? null);
+  clearTimeout(expiryTimer);
+  if (unconfirmed) send(unconfirmed.answer);
+  else fetchTask();
+}
+
+for (const [name, editor] of Object.entries(editors)) {
+  byId(name).addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (editor.isComplete()) send(editor.answer());
+  });
+}
+for (const tab of tabs) tab.addEventListener("click", () => start(tab.value));
+// The second half of a double click would skip the next task unseen.
+byId("skip").addEventListener("click", (event) => event.detail > 1 || skip());
+byId("check").addEventListener("click", fetchTask);
+addEventListener("online", runPlanned);
+document.addEventListener("visibilitychange", runPlanned);
+
+start(setup.kinds.find((name) => name === new URLSearchParams(location.search).get("kind")) ?? setup.kinds[0]);

@@ -1,0 +1,47 @@
+// Writing the next line.
+import { byId, isComposing } from "./page.js";
+
+export function writing(form, changed) {
+  const box = byId("text");
+  let limit, pasted;
+
+  function measure() {
+    const length = [...box.value.trim()].length;
+    byId("length").textContent = `${length} / ${limit}`;
+    box.setAttribute("aria-invalid", length > limit);
+    box.style.height = "auto";
+    box.style.height = `${box.scrollHeight + 2}px`;
+  }
+
+  box.addEventListener("input", (event) => {
+    // IMEs and phone keyboards also insert whole phrases, so only the browser's own word counts as a paste.
+    if (["insertFromPaste", "insertFromDrop"].includes(event.inputType)) pasted = true;
+    if (!box.value) pasted = false;
+    measure();
+    changed();
+  });
+  box.addEventListener("keydown", (event) => {
+    // A touch keyboard has no Shift+Enter, so there Enter starts a line and only the button sends.
+    if (event.key !== "Enter" || event.shiftKey || isComposing(event) || matchMedia("(hover: none)").matches) return;
+    event.preventDefault();
+    if (!event.repeat) form.requestSubmit();
+  });
+  // Leave the focus in the box, so that a phone's keyboard stays up for the next task.
+  form.querySelector("button").addEventListener("mousedown", (event) => event.preventDefault());
+
+  const answer = () => (box.value.trim() ? { text: box.value, pasted } : null);
+
+  return {
+    answer,
+    isComplete: () => answer() !== null,
+    show(task, rows, draft) {
+      limit = task.max_length;
+      pasted = draft?.pasted ?? false;
+      box.value = draft?.text ?? "";
+      byId("speaker").textContent = task.speaker;
+      measure();
+      box.focus({ preventScroll: true });
+      [...rows.values()].at(-1).scrollIntoView({ block: "nearest" });
+    },
+  };
+}
