@@ -1,0 +1,22 @@
+"""One label for each item."""
+
+import numpy as np
+import pyarrow as pa
+
+from dialoguegraph.agreement.dawid_skene import most_probable_classes
+from dialoguegraph.agreement.votes import count_votes
+
+
+def consensus(labels: pa.Table) -> pa.Table:
+    """The table (task, label), sorted by task, with raters weighed by their estimated reliability.
+
+    An item's consensus is always a label that someone gave it.
+    """
+    votes = count_votes(labels)
+    chosen = np.empty(len(votes.tasks), dtype=np.int64)
+    chosen[votes.item] = votes.choice
+    if (np.diff(votes.counts.indptr) > 1).any():
+        # A label that nobody could contradict says nothing about its rater.
+        shared = votes.sizes > 1
+        chosen[shared] = most_probable_classes(votes.of_items(shared))
+    return pa.table({"task": votes.tasks, "label": votes.classes.take(chosen)})
