@@ -1,5 +1,7 @@
 """Every address. Each subject lists its own pages and API calls in its `urls` module."""
 
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+urlpatterns = [
+    path("", include("crowd.hosting.urls")),
+]

@@ -1,18 +1,16 @@
 import os
-import shutil
 from urllib.parse import urlsplit
 
 import pytest
 from django.conf import settings
 from django.db import connections
 
+from benchmarks.installation import throwaway_installation
 from crowd.hosting.home import Home
 from crowd.hosting.postgres import Postgres
 
 # Playwright keeps an event loop in the test's thread, which Django takes for asynchronous code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
-
-CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 
 
 @pytest.fixture(scope="session")
@@ -37,12 +35,21 @@ def broker():
 
 
 @pytest.fixture(scope="session")
+def installation():
+    """A real `serve` with a database of its own. Tests share it, so each names its own project."""
+    with throwaway_installation() as installation:
+        installation.serve()
+        yield installation
+
+
+@pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright
 
+    from tests.chromium import ADVICE, find_chromium
+
     with sync_playwright() as playwright:
-        # With none on PATH, Playwright uses the one that it installed.
-        program = next(filter(None, map(shutil.which, CHROMIUM_NAMES)), None)
+        program = find_chromium(playwright) or pytest.fail(ADVICE, pytrace=False)
         chromium = playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
         yield chromium
         chromium.close()

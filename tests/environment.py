@@ -5,7 +5,9 @@ import os
 import shutil
 import tempfile
 
-for name in ("DATABASE_URL", "BROKER_URL", "PUBLIC_URL", "SECRET_KEY"):
+from benchmarks.installation import VARIABLES
+
+for name in VARIABLES:
     os.environ.pop(name, None)
 os.environ["DJANGO_SETTINGS_MODULE"] = "crowd.settings"
 folder = tempfile.mkdtemp(prefix="dialoguegraph-test-")

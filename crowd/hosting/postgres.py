@@ -1,5 +1,6 @@
 """The embedded PostgreSQL."""
 
+import re
 import shutil
 import subprocess
 from typing import Any
@@ -13,6 +14,8 @@ from dialoguegraph.errors import Refused
 USER = "dialoguegraph"
 DATABASE = "postgres"
 PORT = 5432
+# Anything but what the server says while it starts, recovers or stops.
+LASTING_REFUSAL = re.compile(r"FATAL:  (?!the database system is|terminating connection)")
 
 # Whoever can open the socket may connect: its folder is what keeps other users out.
 CREATION = [
@@ -76,8 +79,7 @@ class Postgres(Server):
         try:
             psycopg2.connect(host=str(self.socket.parent), port=PORT, user=USER, dbname=DATABASE).close()
         except psycopg2.OperationalError as error:
-            # While it starts, recovers or stops, the server says "the database system is ...".
-            if "FATAL" in str(error) and "the database system is" not in str(error):
+            if LASTING_REFUSAL.search(str(error)):
                 raise Refused(f"The embedded database refuses connections: {error}") from error
             return False
         return True

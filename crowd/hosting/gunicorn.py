@@ -1,0 +1,24 @@
+"""gunicorn's settings: `gunicorn -c python:crowd.hosting.gunicorn`."""
+
+import gc
+import os
+
+from gunicorn.arbiter import Arbiter
+
+wsgi_app = "crowd.wsgi"
+preload_app = True
+# A threaded process stays responsive while one thread sends a long download, so no timeout cuts that short.
+worker_class = "gthread"
+workers = int(os.environ.get("WEB_CONCURRENCY") or min(max(os.cpu_count() or 1, 2), 8))
+threads = 8
+worker_connections = 2000
+# Longer than a proxy keeps an idle connection, so that it never sends a request into one that is closing.
+keepalive = 130
+graceful_timeout = 10
+control_socket_disable = True
+loglevel = "warning"
+
+
+def when_ready(arbiter: Arbiter) -> None:
+    # Keeps the collector off the loaded code: no long pauses, and the forked processes go on sharing its memory.
+    gc.freeze()

@@ -1,0 +1,105 @@
+"""Running the whole product until it is told to stop."""
+
+import logging
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from types import FrameType
+
+from django.conf import settings
+from django.db import connections
+
+from crowd.hosting.children import Child, end_children
+from crowd.hosting.home import Home
+from crowd.hosting.listening import is_healthy, listen, local_address
+from crowd.hosting.locks import locked
+from crowd.hosting.services import using_broker
+from dialoguegraph.errors import Refused
+
+logger = logging.getLogger(__name__)
+
+WEB, WORKER = "web server", "job worker"
+Links = list[tuple[str, str]]
+
+
+def serve(host: str, port: int, make_links: Callable[[], Links], announce: Callable[[Links], None]) -> None:
+    """Serve until interrupted. Links are made once the address is known, and announced once they work."""
+    home = Home(settings.HOME)
+    _interrupt_once()
+    with suppress(KeyboardInterrupt), _serving_alone(home), listen(host, port) as listener, using_broker():
+        _adopt_address(home, listener)
+        links = make_links()
+        connections.close_all()
+        descriptor = listener.fileno()
+        gunicorn = ("gunicorn", "--config=python:crowd.hosting.gunicorn", f"--bind=fd://{descriptor}")
+        web, worker = Child(WEB, gunicorn, (descriptor,)), Child(WORKER, ("crowd", "worker"))
+        try:
+            web.start()
+            worker.start()
+            while not is_healthy(listener):
+                if web.has_died():
+                    raise Refused("The web server did not start. Its own message is above.")
+                time.sleep(0.05)
+            announce(links)
+            _keep_alive([web, worker])
+        finally:
+            end_children([web, worker])
+
+
+def _interrupt_once() -> None:
+    """An impatient second Ctrl-C must not cut the stopping short."""
+    stops = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        stops.append(signal.SIGHUP)
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        for stop in stops:
+            signal.signal(stop, lambda *_: None)
+        raise KeyboardInterrupt
+
+    for stop in stops:
+        signal.signal(stop, interrupt)
+
+
+@contextmanager
+def _serving_alone(home: Home) -> Iterator[None]:
+    home.prepare()
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(home.state / "serve.lock", wait=False))
+        except BlockingIOError:
+            raise Refused(
+                f"{home.path} is already being served at {home.address()}. "
+                "Stop that first, or set DIALOGUEGRAPH_HOME to another folder."
+            ) from None
+        end_children([Child(WEB), Child(WORKER)])
+        yield
+
+
+def _adopt_address(home: Home, listener: socket.socket) -> None:
+    """Without PUBLIC_URL, this process and all later ones make their links for the port that is really served."""
+    home.record_address(f"http://{local_address(listener)}")
+    if not os.environ.get("PUBLIC_URL"):
+        settings.PUBLIC_URL = home.address()
+        if listener.getsockname()[0] in ("0.0.0.0", "::"):
+            logger.warning("Other machines are let in only at the address in PUBLIC_URL, which is not set.")
+
+
+def _keep_alive(children: list[Child]) -> None:
+    servers = [server for server in (settings.EMBEDDED_DATABASE, settings.EMBEDDED_BROKER) if server]
+    while True:
+        time.sleep(0.5)
+        try:
+            for server in servers:
+                if not server.is_listening():
+                    logger.warning("The %s does not answer. Starting it again.", server.name)
+                    server.revive()
+            for child in children:
+                child.revive()
+        except (Refused, OSError) as error:
+            # As on a full disk, which someone may yet clear.
+            logger.error("%s", error)
+            time.sleep(5)
