@@ -1,37 +1,36 @@
 """Django settings. Everything that differs between installations comes from the environment."""
 
+import os
 from pathlib import Path
 
-import environ
 from django.utils.functional import SimpleLazyObject
 
-from crowd.hosting.addresses import outside_broker, outside_database, parse_public_url
+from crowd.hosting.addresses import database_settings, outside_broker, parse_public_url
 from crowd.hosting.home import Home, default_home
 from crowd.hosting.postgres import Postgres
 from crowd.hosting.valkey import Valkey
 
-env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 
-HOME = Path(env.str("DIALOGUEGRAPH_HOME", "") or default_home()).expanduser().resolve()
+HOME = Path(os.environ.get("DIALOGUEGRAPH_HOME") or default_home()).expanduser().resolve()
 _home = Home(HOME)
 MEDIA_ROOT = _home.files
 # Lazy, so that importing the settings writes nothing.
-SECRET_KEY = env.str("SECRET_KEY", "") or SimpleLazyObject(_home.secret_key)
+SECRET_KEY = os.environ.get("SECRET_KEY") or SimpleLazyObject(_home.secret_key)
 
-_database_url, _broker_url = env.str("DATABASE_URL", ""), env.str("BROKER_URL", "")
+_database_url, _broker_url = os.environ.get("DATABASE_URL", ""), os.environ.get("BROKER_URL", "")
 EMBEDDED_DATABASE = None if _database_url else Postgres(_home)
 EMBEDDED_BROKER = None if _broker_url else Valkey(_home)
 DATABASES = {
     "default": {
-        **(EMBEDDED_DATABASE.django_settings() if EMBEDDED_DATABASE else outside_database(_database_url)),
+        **database_settings(EMBEDDED_DATABASE.url if EMBEDDED_DATABASE else _database_url),
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
     }
 }
 BROKER_URL = EMBEDDED_BROKER.url if EMBEDDED_BROKER else outside_broker(_broker_url)
 
-PUBLIC_URL, _host = parse_public_url(env.str("PUBLIC_URL", "") or _home.address())
+PUBLIC_URL, _host = parse_public_url(os.environ.get("PUBLIC_URL") or _home.address())
 ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")

@@ -3,11 +3,13 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-import environ
+from psycopg2 import ProgrammingError
+from psycopg2.extensions import parse_dsn
 
 from dialoguegraph.errors import Refused
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+LIBPQ_KEYWORDS = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
 
 
 def parse_public_url(text: str) -> tuple[str, str]:
@@ -24,17 +26,16 @@ def parse_public_url(text: str) -> tuple[str, str]:
     return f"{url.scheme}://{host}" + ("" if port in (None, DEFAULT_PORTS[url.scheme]) else f":{port}"), host
 
 
-def outside_database(url: str) -> dict[str, Any]:
+def database_settings(url: str) -> dict[str, Any]:
     refusal = Refused("DATABASE_URL must name a PostgreSQL database, as in postgres://user:password@host/name.")
-    if not url.startswith(("postgres://", "postgresql://")):
-        raise refusal
     try:
-        database = environ.Env.db_url_config(url)
-    except ValueError as error:
-        raise refusal from error
-    if not database.get("NAME"):
+        options = parse_dsn(url)
+    except ProgrammingError:
+        raise refusal from None  # Its message quotes the password.
+    if "dbname" not in options or not options.get("port", "0").isdecimal():
         raise refusal
-    return {**database, "OPTIONS": {"connect_timeout": 10, **database.get("OPTIONS", {})}}
+    named = {name: options.pop(keyword, "") for name, keyword in LIBPQ_KEYWORDS.items()}
+    return {"ENGINE": "django.db.backends.postgresql", **named, "OPTIONS": {"connect_timeout": 10, **options}}
 
 
 def outside_broker(url: str) -> str:

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from typing import Any
 
 import psycopg2
 
@@ -66,18 +65,13 @@ class Postgres(Server):
         super().__init__(home)
         self.durable = durable
 
-    def django_settings(self) -> dict[str, Any]:
-        return {
-            "ENGINE": "django.db.backends.postgresql",
-            "HOST": str(self.socket.parent),
-            "PORT": PORT,
-            "USER": USER,
-            "NAME": DATABASE,
-        }
+    @property
+    def url(self) -> str:
+        return f"postgres://{USER}@/{DATABASE}?host={self.socket.parent}&port={PORT}"
 
     def is_ready(self) -> bool:
         try:
-            psycopg2.connect(host=str(self.socket.parent), port=PORT, user=USER, dbname=DATABASE).close()
+            psycopg2.connect(self.url).close()
         except psycopg2.OperationalError as error:
             if LASTING_REFUSAL.search(str(error)):
                 raise Refused(f"The embedded database refuses connections: {error}") from error

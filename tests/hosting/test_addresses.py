@@ -1,6 +1,6 @@
 import pytest
 
-from crowd.hosting.addresses import outside_broker, outside_database, parse_public_url
+from crowd.hosting.addresses import database_settings, outside_broker, parse_public_url
 from dialoguegraph.errors import Refused
 
 
@@ -37,10 +37,22 @@ def test_public_url_that_is_not_an_origin_is_refused(text):
 @pytest.mark.parametrize("url", ["sqlite:///data.db", "postgres://me:hunter2@localhost", "postgres://me:hunter2@a:b/c"])
 def test_unusable_database_url_is_refused_without_its_password(url):
     with pytest.raises(Refused, match="DATABASE_URL must name") as refusal:
-        outside_database(url)
+        database_settings(url)
     assert "hunter2" not in str(refusal.value)
 
 
 def test_broker_that_is_not_redis_is_refused():
     with pytest.raises(Refused, match="BROKER_URL must name"):
         outside_broker("amqp://localhost")
+
+
+def test_database_url_is_read_as_psql_reads_it():
+    assert database_settings("postgresql://me:p%40ss@db.example:6432/talk?sslmode=require") == {
+        "ENGINE": "django.db.backends.postgresql",
+        "NAME": "talk",
+        "USER": "me",
+        "PASSWORD": "p@ss",
+        "HOST": "db.example",
+        "PORT": "6432",
+        "OPTIONS": {"connect_timeout": 10, "sslmode": "require"},
+    }

@@ -21,8 +21,7 @@ def home(awkward_installation):
 
 
 def query(postgres, sql):
-    given = postgres.django_settings()
-    connection = psycopg2.connect(host=given["HOST"], user=given["USER"], dbname=given["NAME"], port=given["PORT"])
+    connection = psycopg2.connect(postgres.url)
     try:
         with connection, connection.cursor() as cursor:
             cursor.execute(sql)
