@@ -3,5 +3,8 @@
 from django.urls import include, path
 
 urlpatterns = [
+    # First, as nearly every request is for one of these.
+    path("", include("crowd.work.urls")),
+    path("", include("crowd.api.urls")),
     path("", include("crowd.hosting.urls")),
 ]

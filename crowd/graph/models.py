@@ -1,12 +1,17 @@
+import secrets
 from typing import Any
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import MD5, Lower, Now
 
 # PostgreSQL checks a foreign key row by row, which would take most of a large import's time. Rows of the large tables
 # are never deleted while others point at them, and `audit` checks the references instead.
 UNCHECKED: dict[str, Any] = {"on_delete": models.DO_NOTHING, "db_constraint": False, "db_index": False}
+
+
+def new_key() -> str:
+    return f"u-{secrets.token_hex(8)}"
 
 
 class Topic(models.Model):
@@ -28,6 +33,10 @@ class UtteranceQuerySet(models.QuerySet["Utterance"]):
 
     def openers(self) -> "UtteranceQuerySet":
         return self.filter(turn=0)
+
+    def dialogue_ends(self) -> "UtteranceQuerySet":
+        """The last utterance of each complete dialogue."""
+        return self.live().filter(~Exists(Utterance.objects.live().filter(parent=OuterRef("pk"))), can_end=True)
 
 
 class Utterance(models.Model):
@@ -67,6 +76,9 @@ class Utterance(models.Model):
             models.UniqueConstraint(fields=["project", "key"], name="one_utterance_per_key"),
             models.UniqueConstraint(
                 fields=["parent", "number"], condition=Q(number__isnull=False, removed=False), name="one_reply_per_slot"
+            ),
+            models.UniqueConstraint(
+                "parent", MD5("text"), condition=Q(number__isnull=False, removed=False), name="no_copy_of_a_sibling"
             ),
             models.CheckConstraint(condition=Q(removed=False) | Q(hidden=True), name="removed_is_hidden"),
         ]

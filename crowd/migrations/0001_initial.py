@@ -409,6 +409,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("rank", models.FloatField()),
+                ("continues", models.BooleanField(default=False)),
                 ("urgent", models.BooleanField(default=False)),
                 ("length", models.SmallIntegerField(default=0)),
                 ("reserved", models.SmallIntegerField(default=0)),
@@ -483,6 +484,7 @@ class Migration(migrations.Migration):
                 ("size", models.SmallIntegerField()),
                 ("price", models.BigIntegerField()),
                 ("consent_version", models.PositiveIntegerField()),
+                ("bookmark", models.FloatField(default=0)),
                 ("started_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
                 ("expires_at", models.DateTimeField()),
                 ("ended_at", models.DateTimeField(null=True)),
@@ -1063,6 +1065,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="utterance",
+            constraint=models.UniqueConstraint(
+                models.F("parent"),
+                django.db.models.functions.text.MD5("text"),
+                condition=models.Q(("number__isnull", False), ("removed", False)),
+                name="no_copy_of_a_sibling",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="utterance",
             constraint=models.CheckConstraint(
                 condition=models.Q(("removed", False), ("hidden", True), _connector="OR"), name="removed_is_hidden"
             ),
@@ -1093,7 +1104,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="slot",
-            index=models.Index(fields=["project", "queue", "state"], name="slots_by_state"),
+            index=models.Index(fields=["project", "state", "queue"], name="slots_by_state"),
         ),
         migrations.AddConstraint(
             model_name="slot",

@@ -22,6 +22,10 @@ class Queue(models.TextChoices):
     REVIEW = "review"
 
 
+MAX_CHAIN = 10
+QUEUES = {Kind.WRITE: [Queue.A, Queue.B], Kind.LABEL: [Queue.LABEL, Queue.GOLD], Kind.REVIEW: [Queue.REVIEW]}
+
+
 class Slot(models.Model):
     """One unit of work that one person may do: a reply to an utterance, or an opinion on a chain of them."""
 
@@ -32,6 +36,8 @@ class Slot(models.Model):
         # Its utterance is hidden, or so many skipped it that it is abandoned.
         CLOSED = "closed"
         DONE = "done"
+
+    UNDONE = (State.OPEN, State.HELD_BACK, State.CLOSED)
 
     project = models.ForeignKey("crowd.Project", related_name="slots", **UNCHECKED)
     queue = models.CharField(max_length=10, choices=Queue)
@@ -47,7 +53,9 @@ class Slot(models.Model):
 
     # Its place among the queue's fresh slots, lowest first.
     rank = models.FloatField()
-    # Offered before all fresh slots: it continues an open dialogue, or someone took it and did not finish.
+    # It continues an open dialogue, where another writing slot would start a branch.
+    continues = models.BooleanField(default=False)
+    # Offered before all fresh slots: it continues a dialogue, or someone took it and did not finish.
     urgent = models.BooleanField(default=False)
     # The utterances that it takes to finish a dialogue from here; 0 for a chain.
     length = models.SmallIntegerField(default=0)
@@ -62,7 +70,7 @@ class Slot(models.Model):
         constraints = [models.UniqueConstraint(fields=["item", "queue", "number"], name="one_slot_per_number")]
         indexes = [
             models.Index(fields=["project", "queue", "urgent", "rank"], condition=Q(state="open"), name="next_slot"),
-            models.Index(fields=["project", "queue", "state"], name="slots_by_state"),
+            models.Index(fields=["project", "state", "queue"], name="slots_by_state"),
         ]
 
 
@@ -87,6 +95,8 @@ class Task(models.Model):
     size = models.SmallIntegerField()
     price = models.BigIntegerField()
     consent_version = models.PositiveIntegerField()
+    # The rank of the last fresh slot that the worker had been given, so that the next search can start there.
+    bookmark = models.FloatField(default=0)
     started_at = models.DateTimeField(db_default=Now())
     expires_at = models.DateTimeField()
     ended_at = models.DateTimeField(null=True)

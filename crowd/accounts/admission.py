@@ -1,0 +1,23 @@
+"""What a worker must get past before they are given work."""
+
+from django.utils.translation import gettext_lazy as _
+
+from crowd.accounts.models import Worker
+
+BARRIERS = {
+    "blocked": _("You can no longer work on this project."),
+    "consent": _("Please read and accept the consent form first."),
+    "qualification": _("This project needs a passed qualification test."),
+}
+
+
+def barrier(worker: Worker) -> str | None:
+    """The first of `BARRIERS` that stands in the worker's way."""
+    project = worker.project
+    if worker.blocked:
+        return "blocked"
+    if worker.consent_version < project.consent_version:
+        return "consent"
+    if project.needs_qualification and not worker.qualified:
+        return "qualification"
+    return None

@@ -1,0 +1,69 @@
+"""Removing utterances with their subtrees, and undoing it. Neither touches anyone's pay."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from crowd.graph.models import Utterance
+from crowd.graph.walks import subtrees
+from crowd.projects.models import Project
+from crowd.quality.models import Flag
+from crowd.work.budget import require_within_caps
+from crowd.work.locks import lock_project
+from crowd.work.models import QUEUES, Kind, Slot
+from crowd.work.upkeep import refresh_slots
+from dialoguegraph.errors import Refused
+
+
+@transaction.atomic
+def remove_utterances(project: Project, ids: Iterable[int]) -> int:
+    """Hide utterances and all below them, and reopen their slots. Returns how many stopped being live."""
+    lock_project(project)
+    roots = dict(project.utterances.filter(pk__in=list(ids), removed=False).values_list("pk", "root"))
+    tops = Utterance.objects.filter(pk__in=roots)
+    hidden = Utterance.objects.live().filter(pk__in=subtrees(roots)).update(hidden=True)
+    tops.update(removed=True)
+    Slot.objects.filter(
+        Exists(tops.filter(parent=OuterRef("item"), number=OuterRef("number"))),
+        item__in=tops.values("parent"),
+        queue__in=QUEUES[Kind.WRITE],
+    ).update(state=Slot.State.OPEN, holder=None, continues=False)
+    project.flags.filter(utterance__in=roots, state=Flag.State.OPEN).update(state=Flag.State.UPHELD)
+    refresh_slots(project, set(roots.values()))
+    return hidden
+
+
+@transaction.atomic
+def restore_utterance(utterance: Utterance) -> int:
+    """Undo a removal. Returns how many utterances are live again."""
+    project = utterance.project
+    lock_project(project)
+    utterance.refresh_from_db()
+    if not utterance.removed:
+        if utterance.hidden:
+            raise Refused("This utterance is hidden because one above it was removed. Restore that one.")
+        return 0
+    if utterance.number is not None:
+        utterance.number = _retake_slot(utterance)
+    utterance.removed = False
+    utterance.save(update_fields=["number", "removed"])
+    shown = 0
+    if utterance.parent is None or not utterance.parent.hidden:
+        shown = Utterance.objects.filter(pk__in=subtrees([utterance.pk])).update(hidden=False)
+    utterance.flags.filter(state=Flag.State.UPHELD).update(state=Flag.State.DISMISSED)
+    refresh_slots(project, [utterance.root_id])
+    require_within_caps(project)
+    return shown
+
+
+def _retake_slot(reply: Utterance) -> int:
+    siblings = Utterance.objects.written().filter(parent=reply.parent_id, removed=False)
+    if siblings.filter(text=reply.text).exists():
+        raise Refused("Someone has since written the same reply. Remove that one first.")
+    unfilled = Slot.objects.filter(item=reply.parent_id, queue__in=QUEUES[Kind.WRITE], state__in=Slot.UNDONE)
+    slot = unfilled.order_by("-continues", "-leased_until", "number").first()
+    if slot is None:
+        raise Refused("Another reply has taken this one's place. Remove one of its siblings first.")
+    Slot.objects.filter(pk=slot.pk).update(state=Slot.State.DONE, reserved=0, funds=0, leased_until=None)
+    return slot.number

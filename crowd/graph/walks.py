@@ -1,0 +1,38 @@
+"""Walking up and down the stored trees."""
+
+from collections.abc import Iterable
+
+from django.db.models.expressions import RawSQL
+
+from crowd.graph.models import Utterance
+
+
+def subtrees(tops: Iterable[int]) -> RawSQL:
+    """The ids of some utterances and all below them, as a subquery. It does not enter a removed reply."""
+    return RawSQL(
+        """
+        WITH RECURSIVE below(id) AS (
+            SELECT unnest(%s::bigint[])
+            UNION
+            SELECT reply.id FROM below, LATERAL (
+                SELECT id FROM crowd_utterance WHERE parent_id = below.id AND NOT removed OFFSET 0) reply)
+        SELECT id FROM below
+        """,
+        [list(tops)],
+    )
+
+
+def dialogue_up_to(utterance: Utterance, most: int = 200) -> list[Utterance]:
+    """An utterance and its nearest ancestors, oldest first."""
+    line = RawSQL(
+        """
+        WITH RECURSIVE above(id, step) AS (
+            SELECT %s::bigint, 1
+            UNION ALL
+            SELECT (SELECT parent_id FROM crowd_utterance WHERE id = above.id), step + 1
+            FROM above WHERE id IS NOT NULL AND step < %s)
+        SELECT id FROM above
+        """,
+        [utterance.pk, most],
+    )
+    return list(Utterance.objects.filter(pk__in=line).order_by("pk"))

@@ -1,0 +1,59 @@
+"""Raising and judging flags. Either may hold back or release the slots below the utterance."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from crowd.accounts.models import Worker
+from crowd.graph.models import Utterance
+from crowd.graph.text import check_text
+from crowd.graph.walks import dialogue_up_to
+from crowd.projects.models import Project
+from crowd.quality.models import Flag
+from crowd.work.locks import lock_project
+from crowd.work.models import Task
+from crowd.work.upkeep import refresh_slots
+from dialoguegraph.errors import Refused
+
+SKIP_LIMIT = 5
+MAX_NOTE_LENGTH = 1_000
+
+
+def flag_if_much_skipped(project: Project, utterance_id: int, kind: str) -> None:
+    """Take an utterance out of the queue once many have skipped it. If the admin puts it back, it stays."""
+    if Task.objects.filter(item=utterance_id, kind=kind, state=Task.State.SKIPPED).count() >= SKIP_LIMIT:
+        _raise_flag(project, Utterance.objects.get(pk=utterance_id), reason=Flag.Reason.SKIPPED, detail=kind)
+
+
+def report_utterance(worker: Worker, task_id: int, key: object, note: object) -> None:
+    """Flag an utterance that one of the worker's tasks shows."""
+    task = worker.tasks.select_related("slot").get(pk=task_id)
+    note = check_text(note, "note").strip()
+    if len(note) > MAX_NOTE_LENGTH:
+        raise Refused(_("A note can have at most %(most)d characters.") % {"most": MAX_NOTE_LENGTH}, field="note")
+    last = Utterance.objects.get(pk=task.slot.chain[task.size - 1] if task.slot.chain else task.item_id)
+    utterance = next((shown for shown in dialogue_up_to(last) if shown.key == key), None)
+    if utterance is None:
+        raise Refused(_("This utterance is not part of the task."), field="utterance")
+    _raise_flag(worker.project, utterance, reason=Flag.Reason.REPORTED, reporter=worker, defaults={"detail": note})
+
+
+@transaction.atomic
+def _raise_flag(project: Project, utterance: Utterance, **flag: Any) -> None:
+    lock_project(project)
+    raised, is_new = project.flags.get_or_create(utterance=utterance, **flag)
+    if is_new and (project.hold_flagged or raised.reason == Flag.Reason.SKIPPED):
+        refresh_slots(project, [utterance.root_id])
+
+
+@transaction.atomic
+def dismiss_flags(project: Project, utterance_ids: Iterable[int]) -> int:
+    """Keep some utterances, and let work on them go on. To uphold a flag, remove the utterance."""
+    lock_project(project)
+    flags = project.flags.filter(utterance__in=list(utterance_ids), state=Flag.State.OPEN)
+    roots = set(flags.values_list("utterance__root", flat=True))
+    dismissed = flags.update(state=Flag.State.DISMISSED)
+    refresh_slots(project, roots)
+    return dismissed

@@ -1,0 +1,63 @@
+"""Who may open an admin's page."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils import translation
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+
+from crowd.accounts.admins import projects_of
+from crowd.accounts.models import Admin
+from dialoguegraph.errors import Refused
+
+View = Callable[..., HttpResponseBase]
+SESSION_KEY = "admin"
+
+
+def start_session(request: HttpRequest, admin: Admin) -> None:
+    request.session.flush()
+    request.session[SESSION_KEY] = admin.pk
+
+
+def admin_page(view: View) -> View:
+    """Pass the signed-in admin to a view, and show a refusal as a message on the page that they came from."""
+
+    @never_cache
+    @wraps(view)
+    def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+        admin = Admin.objects.filter(pk=request.session.get(SESSION_KEY, 0)).first()
+        if admin is None:
+            return redirect("sign_in")
+        request.admin = admin  # type: ignore[attr-defined]
+        try:
+            # Only workers' pages are translated.
+            with translation.override("en"):
+                return view(request, admin, **kwargs)
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+            return go_back(request)
+
+    return guarded
+
+
+def project_page(view: View) -> View:
+    """Pass a project to a view. For an admin of other projects it does not exist."""
+
+    @admin_page
+    @wraps(view)
+    def guarded(request: HttpRequest, admin: Admin, slug: str, **kwargs: Any) -> HttpResponseBase:
+        return view(request, get_object_or_404(projects_of(admin), slug=slug), **kwargs)
+
+    return guarded
+
+
+def go_back(request: HttpRequest) -> HttpResponseBase:
+    origin = request.headers.get("Referer", "")
+    loops = request.method == "GET" and origin == request.build_absolute_uri()
+    return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) and not loops else "/")

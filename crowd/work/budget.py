@@ -1,0 +1,50 @@
+"""A project's caps on utterances and money."""
+
+from django.db.models import Sum
+
+from crowd.pay.money import format_money
+from crowd.projects.models import Project
+from crowd.work import sql
+from crowd.work.models import Budget, Slot
+from dialoguegraph.errors import Refused
+
+
+def draw(project: Project, *, utterances: int = 0, money: int = 0) -> bool:
+    """Take from the budget if it fits. A negative amount gives back."""
+    return not (utterances or money) or bool(sql.draw(project=project.pk, utterances=utterances, money=money))
+
+
+def count_budget(project: Project) -> tuple[int, int]:
+    """The utterances and money used or promised, from the rows themselves. A figure with no cap counts as 0."""
+    if project.max_utterances is None and project.max_spend is None:
+        return 0, 0
+    pending = project.slots.filter(state__in=Slot.UNDONE)
+    promised = pending.aggregate(utterances=Sum("reserved", default=0), money=Sum("funds", default=0))
+    utterances = money = 0
+    if project.max_utterances is not None:
+        utterances = project.utterances.live().written().count() + promised["utterances"]
+    if project.max_spend is not None:
+        money = project.entries.aggregate(total=Sum("amount", default=0))["total"] + promised["money"]
+    return utterances, money
+
+
+def recount_budget(project: Project) -> None:
+    """Bring the running figures in line with the rows. The caller holds the project's lock."""
+    utterances, money = count_budget(project)
+    Budget.objects.filter(project=project).update(utterances=utterances, money=money)
+
+
+def require_within_caps(project: Project) -> None:
+    budget = Budget.objects.get(project=project)
+    if project.max_utterances is not None and budget.utterances > project.max_utterances:
+        raise Refused(
+            f"That needs a budget of at least {budget.utterances:,} utterances, counting those that finish the open "
+            f"dialogues, and the budget would be {project.max_utterances:,}.",
+            field="max_utterances",
+        )
+    if project.max_spend is not None and budget.money > project.max_spend:
+        raise Refused(
+            f"{format_money(budget.money, project.currency)} is already earned or promised, so the spending cap cannot "
+            "be lower.",
+            field="max_spend",
+        )

@@ -1,0 +1,121 @@
+"""The three things that a worker does with a task of any kind: ask for it, answer it and skip it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models.functions import Now
+from django.utils.translation import gettext as _
+
+from crowd.accounts.models import Worker
+from crowd.labelling.labels import Labelling
+from crowd.quality.flags import flag_if_much_skipped
+from crowd.quality.reviews import Reviewing
+from crowd.work import sql
+from crowd.work.budget import draw
+from crowd.work.kind import Lease, Work
+from crowd.work.models import Slot, Task
+from crowd.work.offers import Offer, at_cap, offer
+from crowd.writing.replies import Writing
+from dialoguegraph.errors import Refused
+
+WORK: dict[str, Work] = {work.kind: work for work in [Writing(), Labelling(), Reviewing()]}
+# A late answer is paid for as long again as the lease, and at least for this long.
+MIN_GRACE_SECONDS = 600
+
+
+@dataclass
+class Receipt:
+    outcome: str
+    paid: bool
+    repeated: bool = False
+
+
+def next_task(worker: Worker, kind: object) -> Offer:
+    if not isinstance(kind, str) or kind not in WORK:
+        raise Refused(f"The kind must be one of {', '.join(WORK)}.", field="kind")
+    return offer(worker, WORK[kind])
+
+
+def answer_task(worker: Worker, task_id: int, body: Mapping[str, Any]) -> tuple[Receipt, str]:
+    """Store and pay an answer once, however often it is sent. Returns what became of it, and the task's kind."""
+    with transaction.atomic():
+        lease = _lease(worker, task_id)
+        work = WORK[lease.kind]
+        receipt = _take_answer(worker, work, lease, body)
+    if receipt.outcome == Task.State.ACCEPTED:
+        work.follow_up(worker, lease)
+    return receipt, lease.kind
+
+
+def skip_task(worker: Worker, task_id: int) -> str:
+    """Hand a task back for good, so that others get its slot at once. Returns the task's kind."""
+    with transaction.atomic():
+        lease = _lease(worker, task_id)
+        if lease.state not in (Task.State.HELD, Task.State.LAPSED):
+            return lease.kind
+        Task.objects.filter(pk=lease.id).update(state=Task.State.SKIPPED, ended_at=Now())
+        if lease.slot_is_mine and lease.slot_state != Slot.State.DONE:
+            reserved = lease.reserved if lease.continues else 0
+            Slot.objects.filter(pk=lease.slot_id).update(
+                holder=None, leased_until=None, funds=0, reserved=reserved, urgent=lease.continues or not lease.length
+            )
+            draw(worker.project, utterances=reserved - lease.reserved, money=-lease.funds)
+    flag_if_much_skipped(worker.project, lease.item_id, lease.kind)
+    return lease.kind
+
+
+def _lease(worker: Worker, task_id: int) -> Lease:
+    lease = sql.lease.first(project=worker.project_id, worker=worker.pk, task=task_id) if task_id < 2**63 else None
+    if lease is None:
+        raise Task.DoesNotExist
+    return lease
+
+
+def _take_answer(worker: Worker, work: Work, lease: Lease, body: Mapping[str, Any]) -> Receipt:
+    if lease.state == Task.State.SKIPPED:
+        raise Refused(_("You skipped this task, so it can no longer be answered."))
+    if lease.state == Task.State.ACCEPTED:
+        work.revise(worker, lease, body)
+        return Receipt(lease.state, paid=True, repeated=True)
+    if lease.state == Task.State.LATE:
+        return Receipt(lease.state, paid=worker.entries.filter(task=lease.id).exists(), repeated=True)
+
+    answer = work.read(worker.project, lease, body)
+    task = {"project": worker.project_id, "worker": worker.pk, "task": lease.id}
+    if _secure_slot(worker, lease):
+        reply = work.store(worker, lease, answer)
+        state, paid = Task.State.ACCEPTED, True
+        sql.settle(**task, state=state, amount=lease.price, filled_slot=lease.slot_id, reply=reply, late_answer=None)
+    else:
+        state, paid = Task.State.LATE, _earns_when_late(worker, lease)
+        amount = lease.price if paid else 0
+        sql.settle(**task, state=state, amount=amount, filled_slot=None, reply=None, late_answer=json.dumps(answer))
+    return Receipt(state, paid)
+
+
+def _secure_slot(worker: Worker, lease: Lease) -> bool:
+    """Whether the answer may fill its slot. If so, the budget has been charged for it."""
+    if lease.slot_state == Slot.State.DONE or not (lease.slot_is_mine or lease.slot_is_free):
+        return False
+    in_time = lease.slot_is_mine and lease.seconds_over < 0
+    if not in_time and (lease.slot_state == Slot.State.CLOSED or _at_cap_now(worker)):
+        return False
+    # A reply below a removed utterance is stored hidden, and so uses none of the budget's utterances.
+    length = 0 if lease.slot_state == Slot.State.CLOSED else lease.length
+    return draw(worker.project, utterances=length - lease.reserved, money=lease.price - lease.funds)
+
+
+def _earns_when_late(worker: Worker, lease: Lease) -> bool:
+    """Only a worker's newest task is paid late, so leases that were left to lapse cannot be cashed in together."""
+    newest = worker.tasks.filter(kind=lease.kind).order_by("-started_at", "-pk").values_list("pk", flat=True).first()
+    in_grace = lease.seconds_over <= max(worker.project.lease_seconds, MIN_GRACE_SECONDS)
+    return newest == lease.id and in_grace and not _at_cap_now(worker) and draw(worker.project, money=lease.price)
+
+
+def _at_cap_now(worker: Worker) -> bool:
+    worker.refresh_from_db(fields=["answered"])
+    in_hand = worker.tasks.filter(state=Task.State.HELD, expires_at__gt=Now()).count()
+    return at_cap(worker, worker.answered + in_hand)

@@ -1,0 +1,64 @@
+"""Bringing slots in line with the trees and flags after a removal, a restoration or a judged flag."""
+
+from collections.abc import Collection
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Now
+
+from crowd.graph.models import Utterance
+from crowd.graph.walks import subtrees
+from crowd.projects.models import Project
+from crowd.quality.models import Flag
+from crowd.work.budget import draw, recount_budget
+from crowd.work.models import QUEUES, Kind, Slot
+
+LEASED = Q(leased_until__gt=Now())
+
+
+def refresh_slots(project: Project, roots: Collection[int] | None = None) -> None:
+    """Derive the state of every unfilled slot in some trees, or in all. The caller holds the project's lock."""
+    # The settings may have changed before the lock was taken.
+    project = Project.objects.get(pk=project.pk)
+    slots = project.slots.filter(state__in=Slot.UNDONE)
+    if roots is not None:
+        slots = slots.filter(item__in=project.utterances.filter(root__in=roots))
+    flags = project.flags.filter(state=Flag.State.OPEN)
+
+    closed = Q(item__hidden=True)
+    for kind, queues in QUEUES.items():
+        abandoned = flags.filter(reason=Flag.Reason.SKIPPED, detail=kind).values("utterance")
+        closed |= Q(queue__in=queues, item__in=abandoned) & ~LEASED
+    held_back = Q(pk__in=[])
+    if project.hold_flagged:
+        doubtful = flags.exclude(reason=Flag.Reason.SKIPPED).values_list("utterance", flat=True)
+        held_back = Q(queue__in=QUEUES[Kind.WRITE], item__in=subtrees(doubtful))
+
+    _move(slots.filter(closed), Slot.State.CLOSED, reserved=0, continues=False)
+    _move(slots.exclude(closed).filter(held_back), Slot.State.HELD_BACK)
+    _move(slots.exclude(closed).exclude(held_back), Slot.State.OPEN)
+    slots.exclude(LEASED).filter(funds__gt=0).update(funds=0)
+    # An urgent writing slot is offered whatever the budget has left, so only one with a reservation may be urgent.
+    slots.filter(queue__in=QUEUES[Kind.WRITE], urgent=True, reserved=0).update(urgent=False)
+    _resize_chains(slots.filter(length=0).exclude(state=Slot.State.CLOSED))
+    recount_budget(project)
+    _continue_dead_ends(project, slots.filter(length__gt=0).exclude(state=Slot.State.CLOSED))
+
+
+def _move(slots: QuerySet[Slot], state: Slot.State, **fields: object) -> None:
+    slots.exclude(state=state).update(state=state, **fields)
+
+
+def _resize_chains(slots: QuerySet[Slot]) -> None:
+    live = RawSQL("SELECT count(*) FROM crowd_utterance u WHERE u.id = ANY(chain) AND NOT u.hidden", [])
+    slots.exclude(size=live).update(size=live)
+
+
+def _continue_dead_ends(project: Project, slots: QuerySet[Slot]) -> None:
+    """Make an open dialogue again of each reply that has lost its own, as far as the budget goes."""
+    answered = Utterance.objects.live().filter(parent=OuterRef("item"))
+    continued = Slot.objects.filter(item=OuterRef("item"), continues=True, state__in=Slot.UNDONE)
+    dead_ends = slots.filter(~Exists(answered), ~Exists(continued), item__turn__gt=0)
+    for slot in dead_ends.order_by("item", "-reserved", "number").distinct("item"):
+        if draw(project, utterances=slot.length - slot.reserved):
+            Slot.objects.filter(pk=slot.pk).update(continues=True, urgent=True, reserved=F("length"))

@@ -1,0 +1,28 @@
+"""Which split a written reply belongs to.
+
+Whole subtrees are held out, so that no validation or test utterance is the context of a training sample. They start at
+the first turn wide enough to be shared 90/5/5. The utterances above them are the trunk, and count as train.
+"""
+
+from itertools import accumulate
+from operator import mul
+
+from crowd.projects.models import Project
+from crowd.work.models import Budget
+from dialoguegraph.splits import TRAIN, next_split
+
+ENOUGH_SUBTREES = 60
+
+
+def split_below_trunk(project: Project, turn: int) -> tuple[str, bool]:
+    """The split of a reply to a trunk utterance, and whether the reply is in the trunk too."""
+    openers = project.utterances.openers().filter(in_trunk=True)[:ENOUGH_SUBTREES].count()
+    widths = list(accumulate(project.branching, mul, initial=openers))
+    # A turn that is as wide as the tree ever gets will do, too.
+    if widths[turn] < min(ENOUGH_SUBTREES, widths[-1]):
+        return TRAIN, True
+    budget = Budget.objects.select_for_update().get(project=project)
+    split = next_split(budget.subtrees)
+    budget.subtrees[split] = budget.subtrees.get(split, 0) + 1
+    budget.save(update_fields=["subtrees"])
+    return split, False
