@@ -7,4 +7,5 @@ urlpatterns = [
     path("", include("crowd.work.urls")),
     path("", include("crowd.api.urls")),
     path("", include("crowd.hosting.urls")),
+    path("", include("crowd.desk.urls")),
 ]

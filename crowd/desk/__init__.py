@@ -1,0 +1,1 @@
+"""The pages that workers see: their link, their desk and their earnings."""
