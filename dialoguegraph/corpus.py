@@ -53,9 +53,12 @@ class Corpus:
             yield Forest(batch, np.where(parents < 0, parents, parents - start))
             start += batch.num_rows
 
-    def label_batches(self, selection: Selection) -> Iterator[pa.RecordBatch]:
-        wanted = self.utterances["id"].filter(selection.mask(self.utterances))
-        return iter(self.labels.filter(pc.is_in(self.labels["task"], value_set=wanted)).to_batches(BATCH_ROWS))
+    def label_batches(self) -> Iterator[pa.RecordBatch]:
+        rows = pc.index_in(self.labels["task"], value_set=self.utterances["id"])
+        labels = self.labels
+        for column in ("split", "topic"):
+            labels = labels.append_column(column, self.utterances[column].take(rows))
+        return iter(labels.to_batches(BATCH_ROWS))
 
     def _table(self, kind: str, selection: Selection, seed: int = 0) -> pa.Table:
         schema = SCHEMAS[kind]

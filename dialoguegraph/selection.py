@@ -26,3 +26,7 @@ class Selection:
             if wanted is not None:
                 mask &= pc.equal(rows[column], wanted).fill_null(False).to_numpy(zero_copy_only=False)
         return mask
+
+    def rows(self, batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
+        """The wanted rows, cut down to the columns of `schema`."""
+        return batch.select(schema.names).filter(self.mask(batch))

@@ -15,10 +15,10 @@ from dialoguegraph.corpus import Corpus
 from dialoguegraph.errors import Refused
 from dialoguegraph.schemas import LABELS, STORED_UTTERANCES
 from dialoguegraph.selection import Selection
-from dialoguegraph.source import Source
+from dialoguegraph.source import Source, rows_of
 from dialoguegraph.splits import SPLITS
-from dialoguegraph.writing.parquet import write_parquet
-from dialoguegraph.writing.whole import whole_folder
+from dialoguegraph.writing.parquet import parquet_chunks
+from dialoguegraph.writing.whole import save_chunks, whole_folder
 
 FORMAT_VERSION = 1
 MANIFEST, UTTERANCES_FILE, LABELS_FILE = "manifest.json", "utterances.parquet", "labels.parquet"
@@ -38,10 +38,8 @@ def write_snapshot(source: Source, folder: Path, *, name: str = "", project: str
             yield forest.utterances
 
     with whole_folder(folder) as draft:
-        with (draft / UTTERANCES_FILE).open("wb") as out:
-            write_parquet(counted_utterances(), STORED_UTTERANCES, out)
-        with (draft / LABELS_FILE).open("wb") as out:
-            write_parquet(source.label_batches(Selection()), LABELS, out)
+        save_chunks(parquet_chunks(counted_utterances(), STORED_UTTERANCES), draft / UTTERANCES_FILE)
+        save_chunks(parquet_chunks(rows_of(source, "labels", Selection()), LABELS), draft / LABELS_FILE)
         counts["labels"] = pq.read_metadata(draft / LABELS_FILE).num_rows
         manifest = {
             "format_version": FORMAT_VERSION,

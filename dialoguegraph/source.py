@@ -28,16 +28,15 @@ class Source(Protocol):
     def forests(self) -> Iterator[Forest]:
         """Every tree, a few at a time and always in the same order."""
 
-    def label_batches(self, selection: Selection) -> Iterator[pa.RecordBatch]:
-        """People's labels of the selected utterances."""
+    def label_batches(self) -> Iterator[pa.RecordBatch]:
+        """People's labels, each with the `split` and `topic` of its utterance."""
 
 
 def rows_of(source: Source, kind: str, selection: Selection, seed: int = 0) -> Iterator[pa.RecordBatch]:
     """Batches that can be cast to `SCHEMAS[kind]`."""
     match kind:
         case "utterances":
-            batches = (forest.utterances for forest in source.forests())
-            return (batch.select(SCHEMAS[kind].names).filter(selection.mask(batch)) for batch in batches)
+            return (selection.rows(forest.utterances, SCHEMAS[kind]) for forest in source.forests())
         case "pairs":
             return (batch for forest in source.forests() for batch in samples.pairs(forest, selection))
         case "paths":
@@ -45,5 +44,5 @@ def rows_of(source: Source, kind: str, selection: Selection, seed: int = 0) -> I
         case "topic-pairs":
             return topic_pairs(source.forests(), selection, seed)
         case "labels":
-            return source.label_batches(selection)
+            return (selection.rows(batch, SCHEMAS[kind]) for batch in source.label_batches())
     raise Refused(f"There is no kind of export called {kind!r}. Choose from {', '.join(SCHEMAS)}.", field="kind")

@@ -1,28 +1,47 @@
 """Parquet, with a declared schema."""
 
 from collections.abc import Iterable, Iterator
-from typing import IO
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dialoguegraph.writing.sink import Sink
+
 GROUP_ROWS = 20_000
-GROUP_BYTES = 32 << 20
+GROUP_BYTES = 16 << 20
 
 
-def write_parquet(batches: Iterable[pa.RecordBatch], schema: pa.Schema, out: IO[bytes]) -> None:
-    with pq.ParquetWriter(out, schema, compression="zstd", compression_level=1) as writer:
-        for group in _row_groups(batches, schema):
-            writer.write_table(group)
+class ParquetOutput:
+    """Writes row groups of one length, however the rows were batched. Very long rows cut a group short."""
+
+    def __init__(self, target: Path | Sink, schema: pa.Schema) -> None:
+        self.writer = pq.ParquetWriter(target, schema, compression="zstd", compression_level=1)
+        self.held = schema.empty_table()
+        self.rows = 0
+
+    def write(self, batch: pa.RecordBatch) -> None:
+        self.rows += batch.num_rows
+        self.held = pa.concat_tables([self.held, pa.table(batch.cast(self.held.schema))])
+        while self.held.num_rows >= GROUP_ROWS or self.held.nbytes > GROUP_BYTES:
+            self._write_group()
+
+    def close(self) -> None:
+        if self.held.num_rows:
+            self._write_group()
+        self.writer.close()
+
+    def _write_group(self) -> None:
+        group = self.held[:GROUP_ROWS].combine_chunks()
+        self.writer.write_table(group)
+        self.held = pa.Table.from_batches(self.held[group.num_rows :].to_batches(), self.held.schema)
 
 
-def _row_groups(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
-    """Groups of a fixed length, so that the file does not depend on the batching. Very long rows cut one short."""
-    held = schema.empty_table()
+def parquet_chunks(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[bytes]:
+    sink = Sink()
+    output = ParquetOutput(sink, schema)
     for batch in batches:
-        held = pa.concat_tables([held, pa.table(batch.cast(schema))])
-        while held.num_rows >= GROUP_ROWS or held.nbytes > GROUP_BYTES:
-            yield held[:GROUP_ROWS].combine_chunks()
-            held = held[GROUP_ROWS:]
-    if held.num_rows:
-        yield held.combine_chunks()
+        output.write(batch)
+        yield sink.drain()
+    output.close()
+    yield sink.drain()

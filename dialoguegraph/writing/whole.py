@@ -1,26 +1,26 @@
 """Files and folders that appear under their name only once they are complete."""
 
+import gzip
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO
 
 from dialoguegraph.errors import Refused
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """An open file that replaces `path` if the block succeeds, and vanishes if not."""
+def save_chunks(chunks: Iterable[bytes], path: Path) -> None:
+    """Write a file, gzipped if its name ends in `.gz`. If this fails, what was at `path` is untouched."""
     if path.is_dir():
         raise Refused(f"{path} is a folder. Give the name of a file.", field="out")
-    if path.exists() and not path.is_file():
-        # A pipe or a device such as /dev/null is there to be written to, not replaced.
-        with path.open("wb") as out:
-            yield out
-    else:
-        with _draft_of(path) as draft, draft.open("wb") as out:
-            yield out
+    # A pipe, or a device such as /dev/null, is there to be written to and must not be replaced.
+    is_stream = path.exists() and not path.is_file()
+    with nullcontext(path) if is_stream else _draft_of(path) as draft, draft.open("wb") as out:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile(filename="", fileobj=out, mode="wb", compresslevel=3, mtime=0) as packed:
+                packed.writelines(chunks)
+        else:
+            out.writelines(chunks)
 
 
 @contextmanager
