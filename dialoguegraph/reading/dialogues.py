@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dialoguegraph.errors import Refused
+from dialoguegraph.import_formats import FORMATS
+from dialoguegraph.reading.arranging import arrange
 from dialoguegraph.reading.chat import read_chat
 from dialoguegraph.reading.convokit import read_convokit, read_convokit_folder
-from dialoguegraph.reading.forest import arrange
 from dialoguegraph.reading.headers import fold
 from dialoguegraph.reading.oasst import read_oasst
 from dialoguegraph.reading.parquet import column_names
@@ -21,7 +22,6 @@ from dialoguegraph.reading.source import Kind, Source, load
 from dialoguegraph.reading.utterance_table import read_utterance_table
 from dialoguegraph.splits import TEST, TRAIN, VALIDATION
 
-FORMATS = {"table": "Utterance table", "oasst": "Open-Assistant", "convokit": "ConvoKit", "chat": "Chat"}
 READERS: dict[str, Callable[[Source, str], Rows]] = {
     "table": read_utterance_table,
     "oasst": read_oasst,

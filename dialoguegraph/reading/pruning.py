@@ -4,7 +4,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from dialoguegraph.reading.forest import climb
+from dialoguegraph.reading.arranging import climb
 from dialoguegraph.reading.rows import Rows, as_mask, positions
 
 

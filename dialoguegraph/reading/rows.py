@@ -126,6 +126,12 @@ def composed(column: Any) -> Any:
     return map_distinct(column, lambda name: unicodedata.normalize("NFC", name))
 
 
+def tally(column: Any) -> dict[str, int]:
+    """How often each value occurs, the commonest first."""
+    counted = [(entry["values"], entry["counts"]) for entry in pc.value_counts(column).to_pylist()]
+    return dict(sorted(counted, key=lambda entry: -entry[1]))
+
+
 def batches(items: Iterable[T]) -> Iterator[list[T]]:
     stream = iter(items)
     while batch := list(itertools.islice(stream, BATCH_ROWS)):

@@ -18,7 +18,7 @@ TRAIN_CODE = SPLITS.index(TRAIN)
 
 
 @dataclass(frozen=True)
-class Forest:
+class Trees:
     """Utterances tree by tree, parents first. `parents` (-1 for a root) and `roots` are row numbers."""
 
     rows: Rows
@@ -44,7 +44,7 @@ def climb(parents: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return tops, steps, highest
 
 
-def arrange(rows: Rows, split_counts: Mapping[str, int] | None = None) -> Forest:
+def arrange(rows: Rows, split_counts: Mapping[str, int] | None = None) -> Trees:
     """Link rows that have distinct ids. `split_counts` says how many other trees each split has already.
 
     A root may stand for an utterance that is stored elsewhere: the column `depth`, if any, says how deep it is.
@@ -72,7 +72,7 @@ def arrange(rows: Rows, split_counts: Mapping[str, int] | None = None) -> Forest
     moved_to = np.append(np.argsort(order), -1)
     if (order[1:] < order[:-1]).any():
         rows = replace(rows, table=rows.table.take(order), places=rows.places[order])
-    return Forest(rows, moved_to[parents[order]], moved_to[roots[order]], depths[order])
+    return Trees(rows, moved_to[parents[order]], moved_to[roots[order]], depths[order])
 
 
 def _speakers(rows: Rows, parents: np.ndarray) -> pa.ChunkedArray:

@@ -1,0 +1,57 @@
+"""Fitting imported labels to a project's acts."""
+
+import copy
+
+import pyarrow.compute as pc
+
+from crowd.labelling.models import Question
+from crowd.labelling.scheme import act_names
+from crowd.projects.checks import check_settings
+from crowd.projects.models import Project
+from crowd.projects.setup import change_project
+from dialoguegraph.errors import Refused
+from dialoguegraph.reading.rows import Rows, as_mask, map_distinct
+
+
+def fit_scheme(project: Project, rows: Rows) -> tuple[Rows, list[str]]:
+    """The labels as the scheme spells them, and the names of a new scheme if the project takes one from them."""
+    names = act_names(project)
+    folded = [name.casefold() for name in names]
+    in_any_case = {key: name for key, name in zip(folded, names, strict=True) if folded.count(key) == 1}
+    spelled = map_distinct(rows["label"], lambda label: label if label in names else in_any_case.get(label.casefold()))
+    outside = as_mask(spelled.is_null())
+    if outside.any() and _is_undecided(project):
+        names = sorted(pc.unique(rows["label"]).to_pylist())
+        _check_scheme(project, names)
+        return rows, names
+    rows.refuse_any(
+        outside,
+        lambda at: (
+            f"the label {rows.value('label', at)} is not one of the project's acts ({', '.join(names)}). "
+            "Correct it, or add the act in the project's settings."
+        ),
+    )
+    return rows.with_columns(label=spelled), []
+
+
+def adopt_scheme(project: Project, names: list[str]) -> None:
+    """Call this last: a change of settings holds the workers off until the transaction ends."""
+    change_project(project, own_acts=_as_acts(names))
+
+
+def _as_acts(names: list[str]) -> list[dict[str, str]]:
+    return [{"name": name} for name in names]
+
+
+def _check_scheme(project: Project, names: list[str]) -> None:
+    trial = copy.copy(project)
+    trial.own_acts = _as_acts(names)
+    try:
+        check_settings(trial)
+    except Refused as refusal:
+        raise Refused(f"The file's {len(names):,} different labels cannot be the project's acts. {refusal}") from None
+
+
+def _is_undecided(project: Project) -> bool:
+    labelled = project.judgments.filter(question__in=[Question.ACT, Question.GOLD])
+    return not (project.own_acts or labelled.exists() or project.rulings.exists())

@@ -1,0 +1,36 @@
+"""Uploaded files, kept from their preview until they are imported."""
+
+import contextlib
+import re
+import secrets
+import time
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import UploadedFile
+
+from crowd.projects.models import Project
+from dialoguegraph.errors import Refused
+
+KEPT_SECONDS = 24 * 3600
+
+
+def keep_upload(project: Project, upload: UploadedFile) -> Path:
+    """Save the file under a random name, and clear away those that nobody came back for."""
+    folder = _folder()
+    for old in folder.glob("*"):
+        with contextlib.suppress(FileNotFoundError):
+            if old.stat().st_mtime < time.time() - KEPT_SECONDS:
+                old.unlink()
+    return folder / FileSystemStorage(folder).save(f"{project.pk}-{secrets.token_hex(16)}", upload)
+
+
+def find_upload(project: Project, name: str) -> Path:
+    if not re.fullmatch(rf"{project.pk}-[0-9a-f]{{32}}", name) or not (_folder() / name).exists():
+        raise Refused("That upload has been imported already, or was kept for more than a day. Choose the file again.")
+    return _folder() / name
+
+
+def _folder() -> Path:
+    return Path(settings.MEDIA_ROOT) / "uploads"
