@@ -8,4 +8,5 @@ urlpatterns = [
     path("", include("crowd.api.urls")),
     path("", include("crowd.hosting.urls")),
     path("", include("crowd.desk.urls")),
+    path("", include("crowd.imports.urls")),
 ]

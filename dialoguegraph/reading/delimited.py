@@ -9,6 +9,7 @@ from typing import Any
 import charset_normalizer
 
 from dialoguegraph.errors import Refused
+from dialoguegraph.formulas import unescape
 from dialoguegraph.reading import limits
 from dialoguegraph.reading.headers import TOP_ROWS, Wanted
 from dialoguegraph.reading.rows import Rows, batches, gather, refuse_at
@@ -38,7 +39,8 @@ def read_delimited(data: bytes, wanted: Wanted, language: str) -> Rows:
         ([place for place, _ in batch], {name: [cells[at] for _, cells in batch] for name, at in columns.items()})
         for batch in batches(records)
     )
-    return gather(parts, f"{encoding.upper().replace('_', '-')} text with {SEPARATORS[dialect['delimiter']]}")
+    rows = gather(parts, f"{encoding.upper().replace('_', '-')} text with {SEPARATORS[dialect['delimiter']]}")
+    return rows.with_columns(**{name: unescape(rows[name]) for name in columns})
 
 
 def _encoding_of(data: bytes, language: str) -> str:
