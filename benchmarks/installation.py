@@ -9,7 +9,6 @@ with throwaway_installation() as installation:
 
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -59,15 +58,15 @@ class Installation:
         output = self.folder / "serve.out"
         with output.open("w") as stdout, (self.folder / "serve.log").open("a") as stderr:
             self.server = subprocess.Popen(
-                self.command(command, "--port", port), env=self.environment, stdout=stdout, stderr=stderr
+                self.command(command, "--port", port, "--json"), env=self.environment, stdout=stdout, stderr=stderr
             )
         deadline = time.monotonic() + PATIENCE
-        while "Ctrl-C" not in output.read_text():
+        while not output.read_text().endswith("\n"):
             if self.server.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command} did not start:\n{self.log}")
             time.sleep(0.05)
         self.url = (self.home / "state" / "address").read_text()
-        self.links = re.findall(r"^  (\S.*?) +(http\S+)$", output.read_text(), re.MULTILINE)
+        self.links = [(link["who"], link["url"]) for link in json.loads(output.read_text())["links"]]
         return self.url
 
     @property

@@ -43,12 +43,15 @@ class Command(BaseCommand):
             result = self.run(**self.resolve(options))
         except (Refused, OSError) as error:
             raise CommandError(error) from None
-        if result is None:
-            return
-        if options["json"]:
+        if result is not None:
+            self.present(result, as_json=options["json"])
+
+    def present(self, result: Result, *, as_json: bool) -> None:
+        if as_json:
             self.stdout.write(orjson.dumps(result.data, option=orjson.OPT_SERIALIZE_NUMPY).decode())
         elif result.text:
             self.stdout.write(result.text)
+        self.stdout.flush()
         if result.failure:
             raise CommandError(result.failure)
 

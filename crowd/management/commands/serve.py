@@ -2,31 +2,31 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand
 
 from crowd.accounts.admins import owner, sign_in_link
 from crowd.hosting.serving import Links, serve
+from crowd.management import base
 
 
-class Command(BaseCommand):
+class Command(base.Command):
     help = "Run the database, the broker, the web server and a job worker, until Ctrl-C."
-    requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port (default: %(default)s)")
 
-    def handle(self, *, host: str, port: int, **options: Any) -> None:
-        serve(host, port, self.make_links, self.announce)
+    def run(self, *, host: str, port: int, json: bool, **options: Any) -> None:
+        serve(host, port, self.make_links, lambda links: self.present(describe(links), as_json=json))
 
     def make_links(self) -> Links:
         return [("Admin", sign_in_link(owner()))]
 
-    def announce(self, links: Links) -> None:
-        width = max(len(who) for who, _ in links)
-        lines = "".join(f"  {who:<{width}}  {url}\n" for who, url in links)
-        self.stdout.write(
-            f"DialogueGraph is running at {settings.PUBLIC_URL}, with its data in {settings.HOME}.\n\n"
-            f"Sign in with:\n{lines}\nPress Ctrl-C to stop."
-        )
-        self.stdout.flush()
+
+def describe(links: Links) -> base.Result:
+    width = max(len(who) for who, _ in links)
+    lines = "".join(f"  {who:<{width}}  {url}\n" for who, url in links)
+    return base.Result(
+        {"url": settings.PUBLIC_URL, "links": [{"who": who, "url": url} for who, url in links]},
+        f"DialogueGraph is running at {settings.PUBLIC_URL}, with its data in {settings.HOME}.\n\n"
+        f"Sign in with:\n{lines}\nPress Ctrl-C to stop.",
+    )
