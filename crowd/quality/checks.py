@@ -21,8 +21,8 @@ _WIDE_CHARACTER = regex.compile(f"[{_WIDE}]")
 _LETTER = regex.compile(r"\p{L}")
 _KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
 _EMAIL = regex.compile(r"[A-Za-z0-9._%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63})*\.[A-Za-z]{2,}")
-# Ten to fifteen digits with the usual separators: more than a date, a price or a span of years has.
-_PHONE = regex.compile(r"(?<![\d.])\+?(?:\(?\d\)?[ .\-‐−ー]?){9,14}\d(?![\d:])")
+# Ten to fifteen digits with the usual separators: more than a date or a span of years has, and no decimal number.
+_PHONE = regex.compile(r"(?<![\d.])(?!\d+\.\d+(?!\.?\d))\+?(?:\(?\d\)?[ .\-‐−ー]?){9,14}\d(?![\d:])")
 # The ISO 15924 codes that stand for several scripts.
 _SCRIPTS = {"Jpan": _WIDE, "Hans": r"\p{Han}", "Hant": r"\p{Han}", "Kore": r"\p{Hangul}\p{Han}"}
 
