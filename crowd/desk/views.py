@@ -9,7 +9,7 @@ from crowd.accounts.admission import barrier
 from crowd.accounts.links import find_link
 from crowd.accounts.models import Link, Worker
 from crowd.desk.access import COOKIE, enter, worker_page, worker_url
-from crowd.desk.statement import draw_up_statement, format_earned
+from crowd.desk.earnings import draw_up_statement, format_earned
 from crowd.labelling.scheme import acts_of
 from crowd.pay.money import format_money
 
