@@ -1,5 +1,5 @@
 // Labelling a chain of utterances: one key chooses an act and moves on.
-import { byId, copyOf, isComposing, onShortcut, say, setup } from "./page.js";
+import { byId, copyOf, isComposing, onShortcut, reveal, say, setup } from "./page.js";
 
 const KEYS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const FEW_ACTS = 10;
@@ -40,7 +40,7 @@ export function labelling(form, changed) {
     byId("labelled-count").textContent = `${done} / ${labels.length}`;
     // The focus follows the marked utterance, so that a screen reader reads it out.
     (chips[position] ?? byId("send-labels")).focus({ preventScroll: true });
-    chips[position]?.closest("li").scrollIntoView({ block: "nearest" });
+    reveal(chips[position]?.closest("li"));
   }
 
   function choose(name) {

@@ -12,6 +12,8 @@ const EDITORS = { write: writing, label: labelling, review: reviewing };
 const WAITS = { all_held: 5, waiting_for_other_role: 4, nothing_for_you: 10 };
 const LONG_WAIT = 30;
 const RETRY_WAIT = 5;
+// These go once the worker moves on. Those about pay or access stay until the next answer.
+const PASSING_MESSAGES = ["sent", "skipped", "reported", "offline", "refused", "unlabelled"];
 
 const editors = Object.fromEntries(setup.kinds.map((name) => [name, EDITORS[name](byId(name), keepDraft)]));
 const tabs = document.querySelectorAll("#kinds button");
@@ -60,7 +62,7 @@ function keepDraft() {
   if (busy) return;
   // The worker has changed their answer, so the one that failed to go must not be sent behind their back.
   plan(null);
-  if (["offline", "refused", "unlabelled"].includes(byId("status").dataset.said)) say(null);
+  if (PASSING_MESSAGES.includes(byId("status").dataset.said)) say(null);
   const answer = editors[kind].answer();
   if (answer) drafts.keep(task, answer);
   else drafts.drop(task);

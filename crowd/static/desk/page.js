@@ -29,6 +29,12 @@ export function drawDialogue(task) {
   return rows;
 }
 
+/** Scroll a row into view. The dock floats over the foot of the page, so the row must clear that too. */
+export function reveal(row) {
+  document.documentElement.style.setProperty("--dock-height", `${byId("dock").offsetHeight}px`);
+  row?.scrollIntoView({ block: "nearest" });
+}
+
 /** Safari ends a composition before the keydown of the Enter that confirms it, and marks that only by keyCode 229. */
 export const isComposing = (event) => event.isComposing || event.keyCode === 229;
 
@@ -38,7 +44,7 @@ export function onShortcut(form, handle) {
     if (form.hidden || isComposing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     if (document.querySelector("dialog[open]") || event.target.matches("input[type=search]")) return;
     if (event.key === "Enter") {
-      if (event.target.matches("a, button, summary")) return;
+      if (event.target.matches("a, button:not(.chip), summary")) return;
       event.preventDefault();
       if (!event.repeat) form.requestSubmit();
     } else if (handle(event)) {
@@ -50,8 +56,3 @@ export function onShortcut(form, handle) {
 for (const button of document.querySelectorAll("[data-opens]")) {
   button.addEventListener("click", () => byId(button.dataset.opens).showModal());
 }
-
-// The dock floats over the foot of the page, so scrolling must know how much it covers.
-new ResizeObserver(([dock]) => {
-  document.documentElement.style.setProperty("--dock-height", `${dock.target.offsetHeight}px`);
-}).observe(byId("dock"));

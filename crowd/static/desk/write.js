@@ -1,9 +1,15 @@
 // Writing the next line.
-import { byId, isComposing } from "./page.js";
+import { byId, isComposing, reveal } from "./page.js";
+
+// More than a phone's address bar takes, and less than its keyboard.
+const KEYBOARD_PX = 120;
+
+const revealLastLine = () => reveal(byId("chat").lastElementChild);
 
 export function writing(form, changed) {
   const box = byId("text");
   let limit, pasted;
+  let height = innerHeight;
 
   function measure() {
     const length = [...box.value.trim()].length;
@@ -17,8 +23,14 @@ export function writing(form, changed) {
     // IMEs and phone keyboards also insert whole phrases, so only the browser's own word counts as a paste.
     if (["insertFromPaste", "insertFromDrop"].includes(event.inputType)) pasted = true;
     if (!box.value) pasted = false;
+    const before = box.offsetHeight;
     measure();
     changed();
+    if (box.offsetHeight > before) revealLastLine();
+  });
+  addEventListener("resize", () => {
+    if (document.activeElement === box && height - innerHeight > KEYBOARD_PX) revealLastLine();
+    height = innerHeight;
   });
   box.addEventListener("keydown", (event) => {
     // A touch keyboard has no Shift+Enter, so there Enter starts a line and only the button sends.
@@ -41,7 +53,7 @@ export function writing(form, changed) {
       byId("speaker").textContent = task.speaker;
       measure();
       box.focus({ preventScroll: true });
-      [...rows.values()].at(-1).scrollIntoView({ block: "nearest" });
+      revealLastLine();
     },
   };
 }
