@@ -23,8 +23,8 @@ def main() -> None:
     try:
         django.setup()
         run_command(sys.argv[1:])
-    except Refused as refusal:
-        sys.exit(str(refusal))
+    except (Refused, OSError) as error:
+        sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database failed: {str(error).strip()}")
     except KeyboardInterrupt:

@@ -9,7 +9,8 @@ wsgi_app = "crowd.wsgi"
 preload_app = True
 # A threaded process stays responsive while one thread sends a long download, so no timeout cuts that short.
 worker_class = "gthread"
-workers = int(os.environ.get("WEB_CONCURRENCY") or min(max(os.cpu_count() or 1, 2), 8))
+# One more than the cores, since kept-alive clients do not spread evenly over the processes.
+workers = int(os.environ.get("WEB_CONCURRENCY") or min((os.cpu_count() or 1) + 1, 8))
 threads = 8
 worker_connections = 2000
 # Longer than a proxy keeps an idle connection, so that it never sends a request into one that is closing.

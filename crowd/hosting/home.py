@@ -41,11 +41,15 @@ class Home:
         return self.path / "state"
 
     @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(bytes(self.path)).hexdigest()[:16]
+
+    @property
     def short_path(self) -> Path:
         """The way to this folder for clients of its sockets: itself, or a link where its path would not do."""
         if FIT_FOR_SOCKETS.fullmatch(str(self.path)):
             return self.path
-        return Path(f"/tmp/dialoguegraph-{os.geteuid()}") / hashlib.sha256(bytes(self.path)).hexdigest()[:16]
+        return Path(f"/tmp/dialoguegraph-{os.geteuid()}") / self.fingerprint
 
     def prepare(self) -> None:
         """Create what is missing, closed to other users. A folder that exists keeps its permissions."""

@@ -1,11 +1,40 @@
-"""What holds for every request: a limit on its size, and a content security policy on the reply."""
+"""What holds for every request: a limit on its size, a content security policy, and a plain reply in an outage."""
 
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
+from django.db import DatabaseError, InterfaceError, connection
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from crowd.web.access import SESSION_KEY
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+def body_size_limit(get_response: Handler) -> Handler:
+    """Refuse a body by its declared length, before any of it is read. Django reads no further than that length."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        declared = str(request.META.get("CONTENT_LENGTH", ""))
+        length, limit = int(declared) if declared.isdecimal() else 0, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if length > limit and _may_upload(request):
+            limit = settings.MAX_UPLOAD_BYTES
+        if length > limit:
+            return _error(request, 413, "too_large", f"The request is larger than the limit of {limit // 2**20} MB.")
+        return get_response(request)
+
+    return middleware
+
+
+class DatabaseOutage(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        is_lost = connection.connection is None or connection.connection.closed
+        if not (isinstance(error, DatabaseError | InterfaceError) and is_lost):
+            return None
+        response = _error(request, 503, "unavailable", "The database does not answer. Try again in a moment.")
+        response.headers["Retry-After"] = "2"
+        return response
 
 
 def content_security_policy(get_response: Handler) -> Handler:
@@ -17,15 +46,16 @@ def content_security_policy(get_response: Handler) -> Handler:
     return middleware
 
 
-def body_size_limit(get_response: Handler) -> Handler:
-    """Refuse a body by its declared length, before any of it is read. Django reads no further than that length."""
+def _may_upload(request: HttpRequest) -> bool:
+    # The CSRF check would write a stranger's form to disk before any page saw it. The API checks its token first.
+    return request.content_type == "multipart/form-data" and (_is_api(request) or SESSION_KEY in request.session)
 
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        is_upload = request.content_type == "multipart/form-data"
-        limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        length = str(request.META.get("CONTENT_LENGTH", ""))
-        if length.isdecimal() and int(length) > limit:
-            return JsonResponse({"detail": f"The request is larger than the limit of {limit // 2**20} MB."}, status=413)
-        return get_response(request)
 
-    return middleware
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/v1/")
+
+
+def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
+    if _is_api(request):
+        return JsonResponse({"detail": message, "code": code}, status=status)
+    return HttpResponse(message, content_type="text/plain", status=status)

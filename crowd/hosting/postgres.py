@@ -38,6 +38,9 @@ SETTINGS = {
     "shared_buffers": "256MB",
     "work_mem": "32MB",
     "maintenance_work_mem": "256MB",
+    # /dev/shm is tiny in containers, and systemd empties it when the user logs out.
+    "dynamic_shared_memory_type": "mmap",
+    "min_dynamic_shared_memory": "64MB",
     "random_page_cost": 1.1,
     # Compiling a query takes longer than running any of ours.
     "jit": "off",
@@ -84,7 +87,7 @@ class Postgres(Server):
         # After a crash or a reboot, these may name a process id that something else now has.
         for stale in ("postmaster.pid", f"{self.socket_name}.lock"):
             (self.folder / stale).unlink(missing_ok=True)
-        settings = {**SETTINGS, "fsync": "on" if self.durable else "off"}
+        settings = {**SETTINGS, "cluster_name": self.tag, "fsync": "on" if self.durable else "off"}
         options = [f"--{name}={value}" for name, value in settings.items()]
         return self.spawn(self.program, "-D", seen_from_inside(self.folder), *options, folder=self.folder)
 

@@ -13,6 +13,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
+
 from crowd.hosting.home import Home, is_root
 from crowd.hosting.locks import locked
 from crowd.hosting.processes import end_processes, find_processes
@@ -37,6 +39,8 @@ class Server(ABC):
         self.folder = home.path / self.name
         self.socket = home.short_path / self.name / self.socket_name
         self.log = home.state / f"{self.name}.log"
+        # In the command line of each of its processes. In a container, root may see no more of them than that.
+        self.tag = f"dialoguegraph-{home.fingerprint}"
 
     @abstractmethod
     def launch(self) -> subprocess.Popen[bytes]:
@@ -96,6 +100,9 @@ class Server(ABC):
                 extra_groups=[] if account else None,
             )
 
+    def processes(self) -> list[psutil.Process]:
+        return find_processes(lambda process: process.name() == self.program and self.tag in str(process.cmdline()))
+
     def failure(self) -> Refused:
         last_lines = "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
         return Refused(f"The embedded {self.name} did not start. {self.log} ends with:\n{last_lines}")
@@ -104,8 +111,7 @@ class Server(ABC):
         return locked(self.home.state / f"{self.name}.lock")
 
     def _end(self, how: signal.Signals, patience: float) -> None:
-        ours = find_processes(lambda process: process.name() == self.program and process.cwd() == str(self.folder))
-        end_processes(ours, how, patience)
+        end_processes(self.processes(), how, patience)
 
 
 def seen_from_inside(folder: Path) -> str:

@@ -91,7 +91,7 @@ def _adopt_address(home: Home, listener: socket.socket) -> None:
 def _keep_alive(children: list[Child]) -> None:
     servers = [server for server in (settings.EMBEDDED_DATABASE, settings.EMBEDDED_BROKER) if server]
     while True:
-        time.sleep(0.5)
+        time.sleep(1)
         try:
             for server in servers:
                 if not server.is_listening():

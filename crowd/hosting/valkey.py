@@ -17,5 +17,5 @@ class Valkey(Server):
     def launch(self) -> subprocess.Popen[bytes]:
         # It saves nothing: a job's row in the database is the truth, and a forgotten job is sent again.
         options = ["--port", "0", "--unixsocket", self.socket_name, "--unixsocketperm", "700", "--save", ""]
-        options += ["--dir", seen_from_inside(self.folder), "--set-proc-title", "no"]
+        options += ["--dir", seen_from_inside(self.folder), "--set-proc-title", "no", "--syslog-ident", self.tag]
         return self.spawn(self.program, *options, folder=self.folder)

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.installation import throwaway_installation
 from crowd.hosting.children import MARK
+from crowd.hosting.home import Home
 from crowd.hosting.processes import end_processes, find_processes
 
 
@@ -14,9 +15,8 @@ def processes_of():
     """Every live process that a data folder's servers or `serve` started."""
 
     def find(home):
-        return find_processes(
-            lambda process: process.cwd().startswith(str(home)) or process.environ().get(MARK, "").endswith(str(home))
-        )
+        served = find_processes(lambda process: process.environ().get(MARK, "").endswith(str(home)))
+        return served + find_processes(lambda process: Home(home).fingerprint in str(process.cmdline()))
 
     return find
 
@@ -42,3 +42,4 @@ def awkward_installation(processes_of):
         yield installation
         installation.stop()
         end_processes(processes_of(installation.home), signal.SIGINT, 20)
+        Home(installation.home).short_path.unlink(missing_ok=True)

@@ -1,13 +1,17 @@
 import logging
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pytest
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import DataError, connection
+from django.test.client import MULTIPART_CONTENT
 from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from crowd.hosting.logs import TokenHidingFormatter
+from tests.factories import signed_in
 
 
 @pytest.mark.parametrize("path", ["/healthz", "/no-such-page"])
@@ -20,26 +24,40 @@ def test_every_reply_forbids_inline_code_other_hosts_and_framing(client, db, pat
 
 
 @pytest.mark.parametrize(
-    ("content_type", "length", "refused"),
+    ("is_admin", "path", "content_type", "limit"),
     [
-        ("application/json", settings.DATA_UPLOAD_MAX_MEMORY_SIZE, False),
-        ("application/json", settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1, True),
-        ("multipart/form-data; boundary=x", settings.MAX_UPLOAD_BYTES, False),
-        ("multipart/form-data; boundary=x", settings.MAX_UPLOAD_BYTES + 1, True),
+        (True, "/none", "application/json", settings.DATA_UPLOAD_MAX_MEMORY_SIZE),
+        (True, "/none", MULTIPART_CONTENT, settings.MAX_UPLOAD_BYTES),
+        (False, "/none", MULTIPART_CONTENT, settings.DATA_UPLOAD_MAX_MEMORY_SIZE),
+        (False, "/api/v1/none", "application/json", settings.DATA_UPLOAD_MAX_MEMORY_SIZE),
+        (False, "/api/v1/none", MULTIPART_CONTENT, settings.MAX_UPLOAD_BYTES),
     ],
 )
-def test_body_past_the_limit_is_refused_unread(client, db, content_type, length, refused):
-    response = client.generic("POST", "/no-such-page", b"{}", content_type, CONTENT_LENGTH=str(length))
-    assert response.status_code == (413 if refused else 404)
+def test_body_past_the_limit_is_refused_unread(client, db, is_admin, path, content_type, limit):
+    if is_admin:
+        signed_in(client)
+    replies = [client.generic("POST", path, b"{}", content_type, CONTENT_LENGTH=str(n)) for n in (limit, limit + 1)]
+    assert [reply.status_code for reply in replies] == [404, 413]
+    assert f"limit of {limit // 2**20} MB" in replies[1].text
 
 
-def test_health_check_fails_while_the_database_does(client, db):
-    def fail(*arguments):
-        raise OperationalError
+def test_request_that_loses_the_database_is_told_to_try_again(client, transactional_db):
+    def hang_up(execute, sql, *arguments):
+        return execute("SELECT pg_terminate_backend(pg_backend_pid())", *arguments)
 
-    with connection.execute_wrapper(fail):
-        assert client.get("/healthz").status_code == 503
+    with connection.execute_wrapper(hang_up):
+        reply = client.get("/healthz")
+    connection.close()
+    assert (reply.status_code, reply.headers["Retry-After"]) == (503, "2")
     assert client.get("/healthz").status_code == 200
+
+
+def test_other_database_errors_are_not_taken_for_an_outage(client, db):
+    def mistake(execute, sql, *arguments):
+        return execute("SELECT 1 / 0", *arguments)
+
+    with connection.execute_wrapper(mistake), pytest.raises(DataError):
+        client.get("/healthz")
 
 
 @examples(derandomize=True, max_examples=25)
@@ -51,3 +69,11 @@ def test_link_token_reaches_neither_a_message_nor_a_traceback(page_name, token):
     assert TokenHidingFormatter().format(record) == (
         f"Failed: /{page_name}/[hidden] now\nValueError: no page at '/{page_name}/[hidden]'"
     )
+
+
+def test_refused_request_is_logged_without_its_token(installation):
+    request = Request(f"{installation.url}/join/0123456789abcdef", data=b"", headers={"Origin": "http://a.example"})
+    with pytest.raises(HTTPError, match="403"):
+        urlopen(request)
+    assert "/join/[hidden]" in installation.log
+    assert "0123456789abcdef" not in installation.log

@@ -71,7 +71,9 @@ def test_servers_are_closed_to_other_users_and_never_run_as_root(home, processes
         servers = processes_of(home.path)
         assert {process.name() for process in servers} == {"postgres", "valkey-server"}
         assert 0 not in {process.uids().effective for process in servers}
-        assert [socket for process in servers for socket in process.net_connections("tcp")] == []
+        assert query(Postgres(home), "SHOW listen_addresses") == ("",)
+        with redis.Redis(unix_socket_path=str(Valkey(home).socket)) as client:
+            assert client.config_get("port") == {"port": "0"}
     home.secret_key()
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in home.path.iterdir()} == {0}
     assert stat.S_IMODE(home.path.parent.stat().st_mode) == 0o700

@@ -25,7 +25,9 @@ def status_of(url, **headers):
 
 
 def role_of(process):
-    return process.environ().get(MARK, "").partition(" of ")[0] or process.name()
+    if process.name() in ("postgres", "valkey-server"):
+        return process.name()
+    return process.environ().get(MARK, "").partition(" of ")[0]
 
 
 def leaders(processes):
@@ -102,6 +104,6 @@ def test_port_in_use_is_named(awkward_installation, processes_of):
         result = awkward_installation.run("serve", "--port", port, check=False)
     assert (result.returncode, result.stderr) == (
         1,
-        f"Port {port} is in use by another program. Stop that, or choose one with --port.\n",
+        f"CommandError: Port {port} is in use by another program. Stop that, or choose one with --port.\n",
     )
     assert processes_of(awkward_installation.home) == []
