@@ -9,4 +9,5 @@ urlpatterns = [
     path("", include("crowd.hosting.urls")),
     path("", include("crowd.desk.urls")),
     path("", include("crowd.imports.urls")),
+    path("", include("crowd.exports.urls")),
 ]

@@ -3,15 +3,26 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dialoguegraph.forest import Forest, parent_rows, whole_trees
-from dialoguegraph.schemas import LABELS
+from dialoguegraph.schemas import LABELS, UTTERANCES
 from dialoguegraph.selection import Selection
 from dialoguegraph.source import SCHEMAS, rows_of
+from dialoguegraph.splits import SPLITS
+from dialoguegraph.writing.catalogue import Export, format_of
+from dialoguegraph.writing.exporting import save_export
+
+if TYPE_CHECKING:
+    import networkx
+
+    from dialoguegraph.agreement import Report
 
 BATCH_ROWS = 20_000
 
@@ -25,6 +36,7 @@ class Corpus:
     name: str = "corpus"
     language: str = "en"
     acts: Sequence[str] = ()
+    origin: str = ""
 
     def __len__(self) -> int:
         return self.utterances.num_rows
@@ -45,6 +57,43 @@ class Corpus:
     def topic_pairs(self, seed: int = 0, *, split: str | None = None, topic: str | None = None) -> pa.Table:
         """Each edge with label 1, and its context with a reply from another topic with label 0."""
         return self._table("topic-pairs", Selection(split, topic), seed)
+
+    def splits(self) -> dict[str, pa.Table]:
+        """The utterances of train, validation and test."""
+        return {split: self.utterances.filter(Selection(split).mask(self.utterances)) for split in SPLITS}
+
+    def agreement(self) -> "Report":
+        """How far the raters of `labels` agree."""
+        from dialoguegraph.agreement import measure
+
+        return measure(self.labels)
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """A node for each utterance, with its columns as attributes, and an edge to each of its replies."""
+        import networkx
+
+        graph = networkx.DiGraph(name=self.name)
+        for batch in self.utterances.select(UTTERANCES.names).to_batches(BATCH_ROWS):
+            for row in batch.to_pylist():
+                node, parent = row.pop("id"), row.pop("parent_id")
+                # networkx cannot write None to a file.
+                graph.add_node(node, **{name: value for name, value in row.items() if value is not None})
+                if parent is not None:
+                    graph.add_edge(parent, node)
+        return graph
+
+    def export(
+        self,
+        kind: str,
+        path: str | PathLike[str],
+        *,
+        format: str | None = None,
+        split: str | None = None,
+        topic: str | None = None,
+        seed: int = 0,
+    ) -> None:
+        """Write what the `export` command writes."""
+        save_export(self, Export(kind, format or format_of(Path(path), kind), split, topic, seed), Path(path))
 
     def forests(self) -> Iterator[Forest]:
         start = 0

@@ -26,13 +26,17 @@ def pairs(forest: Forest, selection: Selection) -> Iterator[pa.RecordBatch]:
     for rows in _in_batches(responses, weights[responses] + weights[forest.parents[responses]]):
         contexts = forest.parents[rows]
         columns = [("topic", rows), ("id", contexts), ("id", rows), ("text", contexts), ("text", rows), ("split", rows)]
-        yield pa.record_batch([_pick(forest, *column) for column in columns], names=PAIRS.names)
+        yield pa.record_batch([pick(forest, *column) for column in columns], names=PAIRS.names)
 
 
 def paths(forest: Forest, selection: Selection) -> Iterator[pa.RecordBatch]:
     """One row per complete dialogue, depth first."""
     order = forest.depth_first()
-    yield from dialogues(forest, order[(forest.ends & selection.mask(forest.utterances))[order]])
+    ends = order[(forest.ends & selection.mask(forest.utterances))[order]]
+    for lasts in batches_of_dialogues(forest, ends):
+        rows, offsets = forest.dialogues(lasts)
+        lists = [pa.ListArray.from_arrays(offsets, pick(forest, column, rows)) for column in ("id", "text", "act")]
+        yield pa.record_batch([pick(forest, "topic", lasts), *lists, pick(forest, "split", lasts)], names=PATHS.names)
 
 
 def selected_replies(forest: Forest, selection: Selection) -> np.ndarray:
@@ -41,15 +45,12 @@ def selected_replies(forest: Forest, selection: Selection) -> np.ndarray:
     return order[((forest.parents >= 0) & selection.mask(forest.utterances))[order]]
 
 
-def dialogues(forest: Forest, lasts: np.ndarray) -> Iterator[pa.RecordBatch]:
-    """The dialogue that leads up to each of `lasts`, with the columns of a path."""
-    for batch in _in_batches(lasts, _dialogue_weights(forest)[lasts]):
-        rows, offsets = forest.dialogues(batch)
-        lists = [pa.ListArray.from_arrays(offsets, _pick(forest, column, rows)) for column in ("id", "text", "act")]
-        yield pa.record_batch([_pick(forest, "topic", batch), *lists, _pick(forest, "split", batch)], names=PATHS.names)
+def batches_of_dialogues(forest: Forest, lasts: np.ndarray) -> list[np.ndarray]:
+    """`lasts`, cut so that the dialogues that lead up to each part fit in a batch."""
+    return _in_batches(lasts, _dialogue_weights(forest)[lasts])
 
 
-def _pick(forest: Forest, column: str, rows: np.ndarray) -> pa.DictionaryArray:
+def pick(forest: Forest, column: str, rows: np.ndarray) -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(rows, forest.utterances[column], safe=False)
 
 

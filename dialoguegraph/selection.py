@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dialoguegraph.errors import Refused
+from dialoguegraph.writing.catalogue import check_choice
 from dialoguegraph.splits import SPLITS
 
 
@@ -16,15 +16,15 @@ class Selection:
     topic: str | None = None
 
     def __post_init__(self) -> None:
-        if self.split not in (None, *SPLITS):
-            raise Refused(f"There is no split called {self.split!r}. Choose from {', '.join(SPLITS)}.", field="split")
+        if self.split is not None:
+            check_choice("split", self.split, SPLITS)
 
     def mask(self, rows: pa.RecordBatch | pa.Table) -> np.ndarray:
         """Which of these rows, which have a `split` and a `topic`, are wanted."""
         mask = np.ones(rows.num_rows, bool)
         for column, wanted in (("split", self.split), ("topic", self.topic)):
             if wanted is not None:
-                mask &= pc.equal(rows[column], wanted).fill_null(False).to_numpy(zero_copy_only=False)
+                mask &= pc.equal(rows[column].cast(pa.string()), wanted).fill_null(False).to_numpy(zero_copy_only=False)
         return mask
 
     def rows(self, batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:

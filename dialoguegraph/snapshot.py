@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,7 @@ def write_snapshot(source: Source, folder: Path, *, name: str = "", project: str
             "name": name or source.name,
             "project": project or source.name,
             "language": source.language,
+            "origin": source.origin,
             "acts": list(source.acts),
             "counts": dict(counts),
             "checksums": {file: _checksum(draft / file) for file in (UTTERANCES_FILE, LABELS_FILE)},
@@ -54,7 +56,7 @@ def write_snapshot(source: Source, folder: Path, *, name: str = "", project: str
     return manifest
 
 
-def read_snapshot(folder: Path) -> Corpus:
+def read_snapshot(folder: Path | zipfile.Path) -> Corpus:
     """Load a snapshot, once its files are known to be the ones that were written."""
     try:
         manifest = orjson.loads((folder / MANIFEST).read_bytes())
@@ -63,14 +65,18 @@ def read_snapshot(folder: Path) -> Corpus:
         for file in (UTTERANCES_FILE, LABELS_FILE):
             if _checksum(folder / file) != manifest["checksums"][file]:
                 raise Refused(f"{folder / file} does not match its checksum: it was changed or not copied whole.")
-        about = {key: manifest[key] for key in ("name", "language", "acts")}
-    except OSError as error:
-        raise Refused(f"The snapshot's {error.filename} cannot be read: {error.strerror}.") from error
+        about = {key: manifest[key] for key in ("name", "language", "acts", "origin")}
+    except (OSError, zipfile.BadZipFile) as error:
+        raise Refused(f"The snapshot {folder} cannot be read: {error}") from error
     except (orjson.JSONDecodeError, KeyError, TypeError) as error:
         raise Refused(f"{folder / MANIFEST} is not a snapshot's manifest.") from error
-    return Corpus(pq.ParquetFile(folder / UTTERANCES_FILE).read(), pq.ParquetFile(folder / LABELS_FILE).read(), **about)
+    return Corpus(_read(folder / UTTERANCES_FILE), _read(folder / LABELS_FILE), **about)
 
 
-def _checksum(path: Path) -> str:
+def _read(path: Path | zipfile.Path) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(path.read_bytes())).read()
+
+
+def _checksum(path: Path | zipfile.Path) -> str:
     with path.open("rb") as file:
         return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()

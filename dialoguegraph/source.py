@@ -6,7 +6,6 @@ from typing import Protocol
 import pyarrow as pa
 
 from dialoguegraph import samples, schemas
-from dialoguegraph.errors import Refused
 from dialoguegraph.forest import Forest
 from dialoguegraph.selection import Selection
 from dialoguegraph.topic_pairs import topic_pairs
@@ -23,6 +22,8 @@ SCHEMAS = {
 class Source(Protocol):
     name: str
     language: str
+    # Where the data comes from, if a reader must be told.
+    origin: str
     acts: Sequence[str]
 
     def forests(self) -> Iterator[Forest]:
@@ -45,4 +46,4 @@ def rows_of(source: Source, kind: str, selection: Selection, seed: int = 0) -> I
             return topic_pairs(source.forests(), selection, seed)
         case "labels":
             return (selection.rows(batch, SCHEMAS[kind]) for batch in source.label_batches())
-    raise Refused(f"There is no kind of export called {kind!r}. Choose from {', '.join(SCHEMAS)}.", field="kind")
+    raise KeyError(kind)

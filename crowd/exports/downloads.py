@@ -1,7 +1,6 @@
 """Responses that a browser saves and never shows."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,7 +29,7 @@ def download(content: bytes | Iterable[bytes], filename: str) -> StreamingHttpRe
     chunks = filter(None, [content] if isinstance(content, bytes) else content)
     name = "".join(character if character.isalnum() or character in "._-" else "_" for character in filename)
     return StreamingHttpResponse(
-        chain([next(chunks, b"")], chunks),
+        _resumed(next(chunks, b""), chunks),
         content_type=CONTENT_TYPES.get(Path(name).suffix, "application/octet-stream"),
         headers={
             "Content-Disposition": content_disposition_header(True, name),
@@ -45,3 +44,9 @@ def table_download(table: "pa.Table", filename: str) -> StreamingHttpResponse:
     from dialoguegraph.writing.tables import table_chunks
 
     return download(table_chunks(table, Path(filename).suffix[1:]), filename)
+
+
+def _resumed(first: bytes, rest: Iterator[bytes]) -> Iterator[bytes]:
+    """A generator, which Django closes when the browser goes away. That frees the export's temporary files."""
+    yield first
+    yield from rest

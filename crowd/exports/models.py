@@ -9,7 +9,7 @@ class Snapshot(models.Model):
     """A project's data at one moment. The row is made once the folder is complete, and neither changes afterwards."""
 
     project = models.ForeignKey("crowd.Project", models.CASCADE, related_name="snapshots", db_index=False)
-    name = models.SlugField(max_length=100, db_index=False)
+    name = models.CharField(max_length=100)
     path = models.UUIDField(default=uuid.uuid4, editable=False)
     # A copy of the folder's manifest.json.
     manifest = models.JSONField()

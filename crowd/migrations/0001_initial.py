@@ -442,7 +442,7 @@ class Migration(migrations.Migration):
             name="Snapshot",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.SlugField(db_index=False, max_length=100)),
+                ("name", models.CharField(max_length=100)),
                 ("path", models.UUIDField(default=uuid.uuid4, editable=False)),
                 ("manifest", models.JSONField()),
                 ("size", models.PositiveBigIntegerField()),

@@ -14,15 +14,9 @@ SPELT_OUT = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 class ExactSheet(Worksheet):
-    """Closes the two gaps through which XlsxWriter would store another text than it was given."""
-
-    def _xml_rich_inline_string(self, string: str, attributes: Any = ()) -> None:
-        # It takes any text between <r> and </r> for its own markup, and would copy it into the file unescaped.
-        self._xml_inline_string(string, False, attributes)
-
     @staticmethod
     def _escape_control_characters(data: str) -> str:
-        # Its own pattern misses spellings that overlap, as in _x0041_x0042_.
+        # XlsxWriter's own pattern misses spellings that overlap, so _x0041_x0042_ would be read back changed.
         return SPELT_OUT.sub(lambda match: f"_x{ord(match[0]):04X}_", data)
 
 

@@ -1,0 +1,78 @@
+"""Taking, sending and deleting snapshots."""
+
+import re
+import shutil
+
+from django.db import IntegrityError, transaction
+from django.db.models import ProtectedError, RestrictedError
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+
+from crowd.exports.downloads import download
+from crowd.exports.models import Snapshot
+from crowd.projects.models import Project
+from crowd.work.locks import lock_reshaping
+from dialoguegraph.errors import Refused
+from dialoguegraph.writing.archive import zip_chunks
+
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+
+
+def take_snapshot(project: Project, name: str = "", *, progress: bool = False) -> Snapshot:
+    """Freeze the project's data while its workers go on. Call it outside a transaction, so that it sees one moment.
+
+    With no name it is named after the time, or is an earlier snapshot that holds just the same.
+    """
+    from crowd.exports.source import ProjectSource
+    from dialoguegraph.snapshot import write_snapshot
+
+    if name:
+        _check_name(project, name)
+    snapshot = Snapshot(project=project, name=name or f"{timezone.now():%Y%m%d-%H%M%S.%f}"[:-3])
+    source = ProjectSource(project, progress=progress)
+    snapshot.manifest = write_snapshot(source, snapshot.folder, name=snapshot.name, project=project.slug)
+    snapshot.size = sum(file.stat().st_size for file in snapshot.folder.iterdir())
+    try:
+        if not name and (twin := _twin_of(snapshot)):
+            return twin
+        snapshot.save()
+        return snapshot
+    except IntegrityError:
+        raise _name_taken(snapshot.name) from None
+    finally:
+        if snapshot.pk is None:
+            shutil.rmtree(snapshot.folder)
+
+
+def delete_snapshot(snapshot: Snapshot) -> None:
+    folder = snapshot.folder
+    try:
+        snapshot.delete()
+    except (ProtectedError, RestrictedError):
+        raise Refused(f"A job or a model was trained on {snapshot.name}. Delete those first.") from None
+    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
+
+
+def snapshot_download(snapshot: Snapshot) -> StreamingHttpResponse:
+    if not snapshot.folder.is_dir():
+        raise Refused(f"The files of {snapshot.name} are missing from the data folder. Restore a backup, or delete it.")
+    return download(zip_chunks(snapshot.folder), f"{snapshot.project.slug}-{snapshot.name}.zip")
+
+
+def _check_name(project: Project, name: str) -> None:
+    if not NAME.fullmatch(name):
+        raise Refused(
+            "A snapshot's name has up to 100 letters, digits, dots, hyphens and underscores, as in v1.0.", field="name"
+        )
+    if project.snapshots.filter(name=name).exists():
+        raise _name_taken(name)
+
+
+def _name_taken(name: str) -> Refused:
+    return Refused(f"There is already a snapshot called {name}, and snapshots never change.", field="name")
+
+
+def _twin_of(snapshot: Snapshot) -> Snapshot | None:
+    same = {f"manifest__{key}": snapshot.manifest[key] for key in ("checksums", "acts", "language")}
+    candidates = snapshot.project.snapshots.filter(**same).order_by("-id")
+    return next((twin for twin in candidates if twin.folder.is_dir()), None)

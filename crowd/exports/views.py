@@ -1,0 +1,64 @@
+"""The export page: downloads and snapshots."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from crowd.exports.exporting import export_download
+from crowd.exports.forms import FilterForm
+from crowd.exports.snapshots import delete_snapshot, snapshot_download, take_snapshot
+from crowd.projects.models import Project
+from crowd.web.access import project_page
+from dialoguegraph.errors import Refused
+from dialoguegraph.writing.catalogue import KINDS, TABLE_FORMATS, Export
+
+SUGGESTED_TOPICS = 1_000
+
+
+@project_page
+@require_GET
+def exports(request: HttpRequest, project: Project) -> HttpResponse:
+    context = {
+        "project": project,
+        "has_utterances": project.utterances.live().exists(),
+        "has_labels": project.judgments.counted().exists(),
+        "form": FilterForm(),
+        "topics": project.topics.order_by("name").values_list("name", flat=True)[:SUGGESTED_TOPICS],
+        "kinds": KINDS,
+        "formats": TABLE_FORMATS,
+        "snapshots": project.snapshots.order_by("-id"),
+    }
+    return render(request, "exports/exports.html", context)
+
+
+@project_page
+@require_GET
+def export_file(request: HttpRequest, project: Project, kind: str) -> StreamingHttpResponse:
+    form = FilterForm(request.GET)
+    if not form.is_valid():
+        raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+    return export_download(project, Export(kind, request.GET.get("format", ""), **form.cleaned_data))
+
+
+@project_page
+@require_POST
+def new_snapshot(request: HttpRequest, project: Project) -> HttpResponse:
+    snapshot = take_snapshot(project, request.POST.get("name", "").strip())
+    messages.success(request, f"The snapshot {snapshot.name} holds the project's data as it is now.")
+    return redirect("exports", project.slug)
+
+
+@project_page
+@require_GET
+def snapshot_file(request: HttpRequest, project: Project, snapshot_id: int) -> StreamingHttpResponse:
+    return snapshot_download(get_object_or_404(project.snapshots, pk=snapshot_id))
+
+
+@project_page
+@require_POST
+def drop_snapshot(request: HttpRequest, project: Project, snapshot_id: int) -> HttpResponse:
+    snapshot = get_object_or_404(project.snapshots, pk=snapshot_id)
+    delete_snapshot(snapshot)
+    messages.success(request, f"Deleted the snapshot {snapshot.name}.")
+    return redirect("exports", project.slug)

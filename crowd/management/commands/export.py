@@ -1,0 +1,36 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from crowd.exports.exporting import stream_export, write_export
+from crowd.management.base import ProjectCommand, Result
+from crowd.projects.models import Project
+from dialoguegraph.errors import Refused
+from dialoguegraph.splits import SPLITS
+from dialoguegraph.writing.catalogue import KINDS, TABLE_FORMATS, Export, format_of
+
+
+class Command(ProjectCommand):
+    help = "Export a project's utterances, samples or labels, or its corpus in another tool's format."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("kind", choices=KINDS, metavar="kind", help=", ".join(KINDS))
+        parser.add_argument("--out", required=True, metavar="PATH", help="a file, a new folder, or - for standard output")
+        parser.add_argument("--format", help=f"{', '.join(TABLE_FORMATS)} (default: as PATH ends, or else jsonl)")
+        parser.add_argument("--split", choices=SPLITS, help="only this split")
+        parser.add_argument("--topic", help="only this topic")
+        parser.add_argument("--seed", type=int, default=0, help="for the false replies of topic-pairs (default: 0)")
+
+    def run(self, project: Project, kind: str, out: str, **options: Any) -> Result | None:
+        format = options["format"] or format_of(Path(out), kind)
+        export = Export(kind, format, options["split"], options["topic"], options["seed"])
+        progress = sys.stderr.isatty()
+        if out != "-":
+            write_export(project, export, Path(out), progress=progress)
+            return Result({"kind": kind, "format": export.format, "out": out}, f"Exported {kind} to {out}.")
+        if options["json"]:
+            raise Refused("With --out -, standard output holds the export, so it cannot also hold --json's summary.")
+        sys.stdout.buffer.writelines(stream_export(project, export, progress=progress and not sys.stdout.isatty()))
+        sys.stdout.buffer.flush()
+        return None
