@@ -12,7 +12,14 @@ from dialoguegraph.recipes.saved import (
     read_model,
     write_model,
 )
-from dialoguegraph.recipes.settings import ActSettings, Settings, TopicSettings, explain_settings, parse_overrides
+from dialoguegraph.recipes.settings import (
+    SCRATCH,
+    ActSettings,
+    Settings,
+    TopicSettings,
+    explain_settings,
+    parse_overrides,
+)
 
 __all__ = [
     "CARD_FILE",
@@ -21,6 +28,7 @@ __all__ = [
     "MODEL_FOLDER",
     "PRESETS",
     "RECIPES",
+    "SCRATCH",
     "TAGS_FILE",
     "WEIGHTS_FILE",
     "ActSettings",

@@ -22,6 +22,17 @@ BACKBONES = {
     "paper": ("google-bert/bert-base-uncased", "google-bert/bert-base-multilingual-cased"),
 }
 
+TINY: dict[str, Any] = {
+    "steps": 40,
+    "validations": 4,
+    "layers": 1,
+    "width": 32,
+    "vocabulary": 2000,
+    "learning_rate": 3e-3,
+    "precision": "fp32",
+}
+FULL_SIZE: dict[str, Any] = {"learning_rate": 3e-5, "dropout": 0.1, "validations": 12, "patience": 5}
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -39,10 +50,20 @@ ACTS = Recipe(
     summary="Learns the annotators' labels, so that it can tag every other utterance.",
     metrics=("accuracy", "macro_f1"),
     presets={
-        "tiny": ActSettings(steps=30, layers=1, width=32, vocabulary=2000, learning_rate=3e-3),
-        "cpu": ActSettings(minutes=12),
-        "gpu": ActSettings(epochs=5, batch_tokens=4096, learning_rate=3e-5, dropout=0.1, max_tokens=128),
-        "paper": ActSettings(model="gru", backbone=SCRATCH, epochs=30, learning_rate=1.0, vocabulary=30_000),
+        "tiny": ActSettings(**TINY),
+        "cpu": ActSettings(minutes=12, epochs=3, batch_tokens=512, learning_rate=1.5e-4),
+        "gpu": ActSettings(**FULL_SIZE, epochs=5, batch_tokens=2048, max_tokens=128),
+        "paper": ActSettings(
+            model="gru",
+            backbone=SCRATCH,
+            width=200,
+            vocabulary=30_000,
+            ngrams=0,
+            epochs=30,
+            validations=30,
+            patience=5,
+            learning_rate=1.0,
+        ),
     },
 )
 
@@ -52,10 +73,10 @@ TOPIC = Recipe(
     summary="Learns whether an utterance continues the dialogue or changes its topic. It needs no labels.",
     metrics=("auc", "threshold", "precision", "recall"),
     presets={
-        "tiny": TopicSettings(steps=30, layers=1, width=32, vocabulary=2000, learning_rate=3e-3),
-        "cpu": TopicSettings(minutes=12),
-        "gpu": TopicSettings(batch_tokens=8192, learning_rate=3e-5, dropout=0.1),
-        "paper": TopicSettings(context=1, threshold=0.61, batch_tokens=4096, learning_rate=3e-5, dropout=0.1),
+        "tiny": TopicSettings(**TINY, ngrams=2),
+        "cpu": TopicSettings(minutes=6, epochs=2, ngrams=2),
+        "gpu": TopicSettings(**FULL_SIZE, epochs=3, batch_tokens=4096, ngrams=2),
+        "paper": TopicSettings(**FULL_SIZE, epochs=3, batch_tokens=2048, ngrams=0, context=1, threshold=0.61),
     },
 )
 

@@ -27,12 +27,15 @@ class Settings:
     accumulation: int = setting(1, "Batches in an optimiser step, shared among the processes", 1, 4096)
     learning_rate: float = setting(1e-4, "Peak learning rate", 1e-9, 10)
     dropout: float = setting(0.0, "Share of activations dropped in training", 0, 0.9)
-    patience: int = setting(4, "Validations without progress before stopping. 0 never stops early", 0, 1000)
+    validations: int = setting(8, "Times the validation loss is measured", 1, 1000)
+    patience: int = setting(0, "Validations without progress before going back to the best. 0 keeps the last", 0, 1000)
+    ngrams: int = setting(3, "Longest n-gram of the sparse model that is blended in. 0 leaves it out", 0, 5)
     max_tokens: int = setting(64, "Tokens read of one utterance", 4, 256)
-    layers: int = setting(0, "Layers of the backbone that are kept. 0 keeps all", 0, 128)
-    width: int = setting(128, "Hidden size of a backbone trained from scratch", 8, 4096)
+    layers: int = setting(0, "Layers of the backbone that are kept. 0 keeps all, or builds 4 from scratch", 0, 128)
+    width: int = setting(128, "Size of a backbone trained from scratch, or of word vectors", 8, 4096)
     vocabulary: int = setting(8000, "Most pieces in a vocabulary trained from scratch", 400, 256_000)
     device: str = setting("auto", "Where to train", choices=("auto", "cpu", "cuda"))
+    precision: str = setting("auto", "'auto' is bf16 where the hardware has it", choices=("auto", "fp32", "bf16"))
     threads: int = setting(0, "CPU threads. 0 is one for each core", 0, 1024)
     seed: int = setting(0, "Seed of every random choice", 0, 2**31 - 1)
 
@@ -53,7 +56,7 @@ class ActSettings(Settings):
 
 @dataclass(frozen=True)
 class TopicSettings(Settings):
-    context: int = setting(3, "Earlier utterances that are read", 1, 8)
+    context: int = setting(3, "Earlier utterances that are read", 1, 7)
     threshold: float = setting(0.0, "Score below which the topic has changed. 0 chooses it from 'recall'", 0, 1)
     recall: float = setting(0.9, "Share of true validation replies that must keep their context", 0.01, 1)
 

@@ -1,0 +1,107 @@
+"""Utterances as the models see them: texts, speakers and the links between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dialoguegraph.corpus import Corpus
+from dialoguegraph.errors import Refused
+from dialoguegraph.forest import parent_rows
+from dialoguegraph.splits import SPLITS
+
+MOST_REPLIES = 3
+CHUNK_ROWS = 1024
+
+
+@dataclass(frozen=True)
+class Dialogues:
+    """Trees, parents first. Links are row numbers, and -1 where there is nothing."""
+
+    texts: Sequence[str]
+    speakers: np.ndarray
+    parents: np.ndarray
+
+    @classmethod
+    def from_corpus(cls, corpus: Corpus) -> Self:
+        return cls(corpus.utterances["text"].to_pylist(), codes(corpus.utterances["speaker"]), corpus.parents)
+
+    @classmethod
+    def from_turns(cls, texts: Sequence[str], speakers: Sequence[str] | None = None) -> Self:
+        """One dialogue, whose speakers alternate unless they are given."""
+        if isinstance(texts, str) or (speakers is not None and len(speakers) != len(texts)):
+            raise Refused("Give a dialogue as a list of utterances, and its speakers as a list of the same length.")
+        turns = np.arange(len(texts))
+        return cls(texts, turns % 2 if speakers is None else np.array(speakers), turns - 1)
+
+    def within(self, kept: np.ndarray) -> Self:
+        """These dialogues with every link to or from a row outside the mask cut, so that none is read as context."""
+        return type(self)(self.texts, self.speakers, np.where(kept & kept[self.parents], self.parents, -1))
+
+    def texts_of(self, rows: np.ndarray) -> list[str]:
+        return [self.texts[row] for row in rows.tolist()]
+
+    def ancestors(self, rows: np.ndarray, count: int) -> np.ndarray:
+        """For each row: itself, its parent, and so on for `count` generations."""
+        generations = [rows]
+        for _ in range(count):
+            generations.append(np.where(generations[-1] >= 0, self.parents[generations[-1]], -1))
+        return np.stack(generations, axis=1)
+
+    @cached_property
+    def replies(self) -> np.ndarray:
+        """The first few replies to each utterance."""
+        children = np.flatnonzero(self.parents >= 0)
+        children = children[np.argsort(self.parents[children], kind="stable")]
+        parents = self.parents[children]
+        places = np.arange(len(children)) - np.searchsorted(parents, parents)
+        early = places < MOST_REPLIES
+        replies = np.full((len(self.parents), MOST_REPLIES), -1)
+        replies[parents[early], places[early]] = children[early]
+        return replies
+
+    def distinct(self, links: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """The different texts that `links` point at, and the links as places in that list, counted from 1.
+
+        A missing link becomes 0, so a table of vectors for the texts starts with a row of zeros.
+        """
+        rows, inverse = np.unique(links, return_inverse=True)
+        places: dict[str, int] = {}
+        numbers = [0 if row < 0 else places.setdefault(self.texts[row], len(places) + 1) for row in rows.tolist()]
+        return list(places), np.array(numbers, np.int64)[inverse].reshape(links.shape)
+
+
+def depth_first(corpus: Corpus) -> np.ndarray:
+    """All rows in preorder, in which neighbours share most of their context."""
+    orders, start = [np.empty(0, np.int64)], 0
+    for forest in corpus.forests():
+        orders.append(forest.depth_first() + start)
+        start += len(forest)
+    return np.concatenate(orders)
+
+
+def in_split(table: pa.Table, split: str) -> np.ndarray:
+    return pc.equal(table["split"], split).fill_null(False).to_numpy()
+
+
+def readable_rows(corpus: Corpus, split: str) -> np.ndarray:
+    """What a split's samples may read: training nothing that is held out, and validation nothing of the test split."""
+    return np.any([in_split(corpus.utterances, name) for name in SPLITS[: SPLITS.index(split) + 1]], axis=0)
+
+
+def chunks(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)]
+
+
+def codes(values: pa.ChunkedArray) -> np.ndarray:
+    """A number for each different value."""
+    return places(values, pc.unique(values))
+
+
+def places(values: pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Where each value stands in `among`, and -1 where it does not."""
+    return parent_rows(among, values)

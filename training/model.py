@@ -1,0 +1,34 @@
+"""What all models share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import nn
+
+from dialoguegraph.recipes import Settings
+from training.dialogues import Dialogues, chunks
+from training.text.tokens import tokenize
+
+
+class Model(nn.Module):
+    def __init__(self, settings: Settings, tokenizer: Tokenizer, acts: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.settings = settings
+        self.tokenizer = tokenizer
+        self.acts = list(acts)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
+        return tokenize(self.tokenizer, texts, self.settings.max_tokens)
+
+    def count_tokens(self, dialogues: Dialogues, links: np.ndarray) -> np.ndarray:
+        """The tokens of each linked row, by row, with a last 0 that the link -1 reaches."""
+        counts = np.zeros(len(dialogues.parents) + 1, np.int64)
+        for rows in chunks(np.unique(links[links >= 0])):
+            counts[rows] = [len(tokens) for tokens in self.tokenize(dialogues.texts_of(rows))]
+        return counts
