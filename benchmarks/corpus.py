@@ -18,7 +18,11 @@ VOCABULARY = 20_000
 # One script for each third of the topics: its syllables, the space between words, and how a sentence may end.
 SCRIPTS = [
     ([c + v for c in "bdfghklmnprstvw" for v in ("a", "e", "i", "o", "u", "an")], " ", [".", "?", "!", ", right?"]),
-    (list("あいうえおかきくけこさしすせそたちつてとなにのはまもらりるんアイカスト日本人今年見行食話"), "", ["。", "？", "ね！"]),
+    (
+        list("あいうえおかきくけこさしすせそたちつてとなにのはまもらりるんアイカスト日本人今年見行食話"),
+        "",
+        ["。", "？", "ね！"],
+    ),
     (list("的一是不了人我在有他这中大来上个到说们为子和你地出道也时年得就那要下以生会"), "", ["。", "吗？", "！"]),
 ]
 # One text in twenty ends in something that a format has to escape.

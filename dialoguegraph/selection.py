@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dialoguegraph.writing.catalogue import check_choice
 from dialoguegraph.splits import SPLITS
+from dialoguegraph.writing.catalogue import check_choice
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """A corpus at one moment: a folder with two Parquet files, and a manifest that holds their checksums."""
 
 import hashlib
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
-import zipfile
 from pathlib import Path
 from typing import Any
 

@@ -1,8 +1,5 @@
-from typing import Any
-
 from django import forms
 
-from crowd.projects.models import Project
 from dialoguegraph.splits import SPLITS
 
 

@@ -11,7 +11,6 @@ from django.utils import timezone
 from crowd.exports.downloads import download
 from crowd.exports.models import Snapshot
 from crowd.projects.models import Project
-from crowd.work.locks import lock_reshaping
 from dialoguegraph.errors import Refused
 from dialoguegraph.writing.archive import zip_chunks
 

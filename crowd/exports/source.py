@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from django.db.models import F, FilteredRelation, Q, QuerySet, TextField, Value
 from tqdm import tqdm
 
@@ -48,7 +47,9 @@ class Lookup:
 
     @classmethod
     def read(cls, rows: QuerySet, column: str) -> "Lookup":
-        return cls.of(read_table(rows.order_by("id").values_list("id", column), pa.schema({"id": NUMBER, column: TEXT})))
+        return cls.of(
+            read_table(rows.order_by("id").values_list("id", column), pa.schema({"id": NUMBER, column: TEXT}))
+        )
 
     def __call__(self, ids: pa.Array) -> pa.Array:
         if not len(self.ids):

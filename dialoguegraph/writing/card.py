@@ -40,7 +40,8 @@ has fewer than two topics. They were drawn with seed {seed}.
 ## Splits
 
 A sample belongs to the split of its last utterance. Whole subtrees or conversations are held out, so no validation or
-test utterance appears in a training sample, as target or as context. Utterances near a root may be context in all three.
+test utterance appears in a training sample, as target or as context.
+Utterances near a root may be context in all three.
 
 ## Labels
 

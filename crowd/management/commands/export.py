@@ -16,7 +16,9 @@ class Command(ProjectCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kind", choices=KINDS, metavar="kind", help=", ".join(KINDS))
-        parser.add_argument("--out", required=True, metavar="PATH", help="a file, a new folder, or - for standard output")
+        parser.add_argument(
+            "--out", required=True, metavar="PATH", help="a file, a new folder, or - for standard output"
+        )
         parser.add_argument("--format", help=f"{', '.join(TABLE_FORMATS)} (default: as PATH ends, or else jsonl)")
         parser.add_argument("--split", choices=SPLITS, help="only this split")
         parser.add_argument("--topic", help="only this topic")
