@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 from crowd.imports import storage
 from crowd.imports.people import pseudonyms_of
 from crowd.projects.models import Project
-from dialoguegraph.reading.rows import Rows, composed, positions, quote
+from dialoguegraph.reading.rows import Rows, positions, quote
+from dialoguegraph.reading.spelling import composed
 
 
 def find_known(project: Project, rows: Rows) -> pa.Table:

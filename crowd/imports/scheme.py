@@ -11,16 +11,18 @@ from crowd.projects.models import Project
 from crowd.projects.setup import change_project
 from dialoguegraph.errors import Refused
 from dialoguegraph.reading.rows import Rows, as_mask, map_distinct
+from dialoguegraph.reading.spelling import in_any_case, unify
 
 
 def fit_scheme(project: Project, rows: Rows) -> tuple[Rows, list[str]]:
     """The labels as the scheme spells them, and the names of a new scheme if the project takes one from them."""
     names = act_names(project)
-    folded = [name.casefold() for name in names]
-    in_any_case = {key: name for key, name in zip(folded, names, strict=True) if folded.count(key) == 1}
-    spelled = map_distinct(rows["label"], lambda label: label if label in names else in_any_case.get(label.casefold()))
+    folded = [in_any_case(name) for name in names]
+    loosely = {key: name for key, name in zip(folded, names, strict=True) if folded.count(key) == 1}
+    spelled = map_distinct(rows["label"], lambda label: label if label in names else loosely.get(in_any_case(label)))
     outside = as_mask(spelled.is_null())
     if outside.any() and _is_undecided(project):
+        rows = unify(rows, "label")
         names = sorted(pc.unique(rows["label"]).to_pylist())
         _check_scheme(project, names)
         return rows, names

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import charset_normalizer
@@ -17,6 +18,9 @@ from dialoguegraph.reading.rows import Rows, batches, gather, refuse_at
 SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 # What Excel saves a plain CSV in, by language. Short files cannot be told apart without this hint.
 LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ko": "cp949", "ru": "cp1251", "uk": "cp1251"}
+UNICODE = ("utf_8", "utf_16")
+# On charset-normalizer's scale, short Western text full of symbols scores under 0.5, and Chinese read as Western over 1.
+GARBLED = 0.75
 Record = tuple[tuple[int, int], list[str]]
 
 # The module's limit is one for the whole process, and its default is below the longest text allowed.
@@ -31,6 +35,8 @@ def read_delimited(data: bytes, wanted: Wanted, language: str) -> Rows:
         return itertools.islice(text, start, stop)
 
     above, header, dialect = _find_header(list(lines(0, TOP_ROWS)), wanted)
+    if wanted.missing(wanted.find(header)) and any(line.startswith('{"') for line in lines(0, TOP_ROWS)):
+        refuse_at((0, 1), "the file looks like JSON Lines, but does not begin with an object. Delete what is above it.")
     columns = wanted.locate(header)
     if dialect["delimiter"] == "\t" and b'"' in data and not _quotes_cells(lines(above)):
         dialect["quoting"] = csv.QUOTE_NONE
@@ -40,19 +46,22 @@ def read_delimited(data: bytes, wanted: Wanted, language: str) -> Rows:
         for batch in batches(records)
     )
     rows = gather(parts, f"{encoding.upper().replace('_', '-')} text with {SEPARATORS[dialect['delimiter']]}")
+    if encoding not in UNICODE:
+        rows = replace(rows, notes=(f"The file was read as {encoding}. If its text looks wrong, save it as UTF-8.",))
     return rows.with_columns(**{name: unescape(rows[name]) for name in columns})
 
 
 def _encoding_of(data: bytes, language: str) -> str:
-    """The first candidate that fits. Odd-looking text is still text, so nothing is ruled out for its looks."""
-    candidates = ["utf_8", "utf_16", LEGACY_ENCODINGS.get(language[:2].lower(), "cp1252")]
+    """Unicode where it decodes, however odd the text looks; otherwise the language's legacy encoding."""
+    candidates = [*UNICODE, LEGACY_ENCODINGS.get(language[:2].lower(), "cp1252")]
     matches = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
-    if not matches:
+    fitting = [match.encoding for match in matches if match.encoding in UNICODE or match.chaos < GARBLED]
+    if not fitting:
         raise Refused(
             f"The file is not text in UTF-8, UTF-16 or {candidates[-1]}, the encodings expected for the language "
             f"{language!r}. Save it as CSV UTF-8 or XLSX."
         )
-    return min((match.encoding for match in matches), key=candidates.index)
+    return min(fitting, key=candidates.index)
 
 
 def _find_header(top: list[str], wanted: Wanted) -> tuple[int, list[str], dict[str, Any]]:

@@ -17,8 +17,9 @@ from dialoguegraph.reading.headers import fold
 from dialoguegraph.reading.oasst import read_oasst
 from dialoguegraph.reading.parquet import column_names
 from dialoguegraph.reading.records import records_of
-from dialoguegraph.reading.rows import Rows, composed, map_distinct, positions
+from dialoguegraph.reading.rows import Rows, map_distinct, positions
 from dialoguegraph.reading.source import Kind, Source, load
+from dialoguegraph.reading.spelling import composed, unify
 from dialoguegraph.reading.utterance_table import read_utterance_table
 from dialoguegraph.splits import TEST, TRAIN, VALIDATION
 
@@ -41,7 +42,7 @@ def read_utterances(path: Path | str, format: str | None = None, language: str =
 
     `format` is one of `FORMATS`, recognised from the file by default. Speakers and splits are filled in.
     """
-    return arrange(utterance_rows(path, format, language)).rows.table
+    return arrange(unify(utterance_rows(path, format, language), "act")).rows.table
 
 
 def utterance_rows(path: Path | str, format: str | None, language: str) -> Rows:

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from dialoguegraph.reading.rows import Rows, composed, positions
+from dialoguegraph.reading.rows import Rows, positions
+from dialoguegraph.reading.spelling import composed, in_any_case, unify
 from dialoguegraph.reading.tables import read_columns
 
 COLUMNS = ("task|task_id|utterance_id|item|id", "worker|worker_id|rater|annotator", "label|act")
@@ -13,7 +15,7 @@ COLUMNS = ("task|task_id|utterance_id|item|id", "worker|worker_id|rater|annotato
 
 def read_labels(path: Path | str, language: str = "en") -> pa.Table:
     """The columns task, worker and label. Blank labels are left out, and a rater's last label of an item counts."""
-    return label_rows(path, language).table
+    return unify(label_rows(path, language), "label").table
 
 
 def label_rows(path: Path | str, language: str) -> Rows:
@@ -22,7 +24,9 @@ def label_rows(path: Path | str, language: str) -> Rows:
     rows = rows.keep(rows["label"].is_valid()).with_note(blank, "Rows with a blank label, left out")
     rows.require("task", "worker")
     rows = rows.with_columns(worker=composed(rows["worker"]), label=composed(rows["label"]))
-    return keep_latest(rows)
+    raters = pc.unique(rows["worker"]).to_pylist()
+    alike = len(raters) - len(set(map(in_any_case, raters)))
+    return keep_latest(rows).with_note(alike, "Raters kept apart from one whose name differs only in letter case")
 
 
 def keep_latest(rows: Rows) -> Rows:

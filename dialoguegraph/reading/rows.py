@@ -2,7 +2,6 @@
 
 import datetime
 import itertools
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
@@ -10,6 +9,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from tqdm import tqdm
 
 from dialoguegraph.errors import Refused
 from dialoguegraph.reading import limits
@@ -121,11 +121,6 @@ def map_distinct(column: Any, change: Callable[[str], Any], to: pa.DataType | No
     return changed.take(pc.index_in(column, value_set=distinct))
 
 
-def composed(column: Any) -> Any:
-    """Names that look the same are the same, however their accents were typed."""
-    return map_distinct(column, lambda name: unicodedata.normalize("NFC", name))
-
-
 def tally(column: Any) -> dict[str, int]:
     """How often each value occurs, the commonest first."""
     counted = [(entry["values"], entry["counts"]) for entry in pc.value_counts(column).to_pylist()]
@@ -141,11 +136,14 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
 def gather(parts: Iterable[tuple[Sequence[Sequence[int]], dict[str, Sequence[Any]]]], form: str) -> Rows:
     """Join batches of (places, {column: cells}) into rows of text. A batch may lack some of the columns."""
     tables, numbers, count = [], [np.empty((0, 2), np.int64)], 0
-    for places, columns in parts:
-        limits.check_rows(count := count + len(places))
-        numbers.append(np.array(places, np.int64))
-        texts = {name: _as_texts(name, cells, places) for name, cells in columns.items()}
-        tables.append(pa.table({"": pa.nulls(len(places)), **texts}))
+    with tqdm(desc="Reading", unit=" rows", disable=None, leave=False, delay=1) as progress:
+        for places, columns in parts:
+            limits.check_rows(count := count + len(places))
+            numbers.append(np.array(places, np.int64))
+            texts = {name: _as_texts(name, cells, places) for name, cells in columns.items()}
+            # The nameless column keeps the length of a batch that has none of the wanted ones.
+            tables.append(pa.table({"": pa.nulls(len(places)), **texts}))
+            progress.update(len(places))
     table = pa.concat_tables(tables, promote_options="default").drop_columns("") if tables else pa.table({})
     rows = Rows(table.combine_chunks(), np.concatenate(numbers), form)
     for name in table.column_names:

@@ -5,7 +5,8 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from dialoguegraph.errors import Refused
-from dialoguegraph.reading.rows import Rows, blank_to_null, composed
+from dialoguegraph.reading.rows import Rows, blank_to_null
+from dialoguegraph.reading.spelling import composed
 from dialoguegraph.reading.tables import read_columns
 
 COLUMNS = ("topic|トピック|話題|话题|主题", "opener|最初の発話|开场白")

@@ -23,18 +23,24 @@ WANTED = Wanted(
 
 def read_utterance_table(source: Source, language: str) -> Rows:
     rows = read_table(source, WANTED, language)
-    if not len(rows) or ("id" in rows and "parent_id" in rows and not _is_linear(rows)):
+    if not len(rows):
         return rows
-    if _is_linear(rows):
+    if "dialogue_id" in rows and rows["parent_id"].null_count == len(rows):
         return _link_in_order(rows.with_names("dialogue_id"))
+    if "id" in rows and "parent_id" in rows:
+        return rows.with_columns(parent_id=_without_decimal_point(rows["parent_id"], rows["id"]))
     raise Refused(
         "The file does not say which utterance replies to which. "
         "It needs the columns id and parent_id, or dialogue_id for linear dialogues in row order."
     )
 
 
-def _is_linear(rows: Rows) -> bool:
-    return "dialogue_id" in rows and rows["parent_id"].null_count == len(rows)
+def _without_decimal_point(parents: pa.ChunkedArray, ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A data frame saves the parent 12 as 12.0, because the roots' blanks make the column one of floats."""
+    if not pc.any(pc.ends_with(parents, ".0")).as_py():
+        return parents
+    whole = pc.replace_substring_regex(parents, r"^(\d+)\.0$", r"\1")
+    return pc.if_else((positions(parents, ids) < 0) & (positions(whole, ids) >= 0), whole, parents)
 
 
 def _link_in_order(rows: Rows) -> Rows:

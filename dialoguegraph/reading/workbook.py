@@ -4,7 +4,15 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from dialoguegraph.errors import Refused
 from dialoguegraph.reading.headers import TOP_ROWS, Wanted
@@ -16,7 +24,7 @@ def read_workbook(data: bytes, wanted: Wanted) -> Rows:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
-            book.get_sheet_by_name(sheet.name)
+            book.get_sheet_by_name(sheet.name, load_merged_cells=True)
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
@@ -43,10 +51,24 @@ def _find_header(sheet: CalamineSheet, wanted: Wanted) -> tuple[int, list[Any]]:
 
 
 def _records(sheet: CalamineSheet, header_row: int, columns: dict[str, int]) -> Iterator[tuple[int, dict[str, Any]]]:
+    merged_until = _merged_downwards(sheet)
+    # For each column, the last row of a merged cell and its value, which the file holds only in the first.
+    spans: dict[str, tuple[int, Any]] = dict.fromkeys(columns, (0, None))
     for row, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
-        if row > header_row and any(str(cell).strip() for cell in cells):
-            record = {name: cells[at] for name, at in columns.items()}
-            for name, cell in record.items():
-                if isinstance(cell, CellError):
-                    refuse_at((row, 0), f"{name} shows the formula error {cell.value}. Type it again as text.")
-            yield row, record
+        if row <= header_row or cells.count("") == len(cells) or not any(str(cell).strip() for cell in cells):
+            continue
+        for name, at in columns.items():
+            if isinstance(cell := cells[at], CellError):
+                refuse_at((row, 0), f"{name} shows the formula error {cell.value}. Type it again as text.")
+            if row > spans[name][0]:
+                spans[name] = merged_until.get((row, at), row), cell
+        yield row, {name: cell for name, (_, cell) in spans.items()}
+
+
+def _merged_downwards(sheet: CalamineSheet) -> dict[tuple[int, int], int]:
+    """The last row of each merged cell, by its first row and its position in that row's list of cells."""
+    margin = sheet.start[1] if sheet.start else 0
+    try:
+        return {(top + 1, left - margin): bottom + 1 for (top, left), (bottom, _) in sheet.merged_cell_ranges}
+    except MergedCellsNotSupported:
+        return {}

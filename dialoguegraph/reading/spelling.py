@@ -1,0 +1,28 @@
+"""Treating as one the names that differ only in how they were typed."""
+
+import re
+import unicodedata
+from typing import Any
+
+from dialoguegraph.reading.rows import Rows, map_distinct, tally
+
+NO_BREAK_SPACE = re.compile("[\u00a0\u202f]")
+
+
+def composed(column: Any) -> Any:
+    """Names that look the same are the same, however their accents and spaces are encoded."""
+    return map_distinct(column, lambda name: NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", name)))
+
+
+def in_any_case(name: str) -> str:
+    """One key for `inform`, `Inform` and the full-width `ｉｎｆｏｒｍ` that an input method gives."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def unify(rows: Rows, name: str) -> Rows:
+    """Give the values of a column that differ only in letter case or width their commonest spelling."""
+    counts = tally(rows[name].drop_null())
+    commonest = {in_any_case(value): value for value in reversed(counts)}
+    changed = sum(count for value, count in counts.items() if commonest[in_any_case(value)] != value)
+    rows = rows.with_columns(**{name: map_distinct(rows[name], lambda value: commonest[in_any_case(value)])})
+    return rows.with_note(changed, f"Rows whose {name} was in another letter case, and now has the usual one")
