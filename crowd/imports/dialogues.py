@@ -10,8 +10,9 @@ from django.db.models import Count
 
 from crowd.graph.models import Topic, Utterance
 from crowd.imports import storage
+from crowd.imports.act_column import plan_acts
 from crowd.imports.known import check_same, find_known, parents_among
-from crowd.imports.labels import plan_acts, store_labels
+from crowd.imports.label_plan import store_labels
 from crowd.imports.people import enrol
 from crowd.imports.report import SAMPLE_ROWS, Report, shortened
 from crowd.projects.models import Project

@@ -4,6 +4,7 @@ import copy
 
 import pyarrow.compute as pc
 
+from crowd.imports.people import ACT_COLUMN
 from crowd.labelling.models import Question
 from crowd.labelling.scheme import act_names
 from crowd.projects.checks import check_settings
@@ -14,16 +15,16 @@ from dialoguegraph.reading.rows import Rows, as_mask, map_distinct
 from dialoguegraph.reading.spelling import in_any_case, unify
 
 
-def fit_scheme(project: Project, rows: Rows) -> tuple[Rows, list[str]]:
+def fit_scheme(project: Project, rows: Rows, from_export: bool) -> tuple[Rows, list[str]]:
     """The labels as the scheme spells them, and the names of a new scheme if the project takes one from them."""
     names = act_names(project)
     folded = [in_any_case(name) for name in names]
     loosely = {key: name for key, name in zip(folded, names, strict=True) if folded.count(key) == 1}
     spelled = map_distinct(rows["label"], lambda label: label if label in names else loosely.get(in_any_case(label)))
     outside = as_mask(spelled.is_null())
-    if outside.any() and _is_undecided(project):
+    if outside.any() and (in_use := _open_scheme(project, from_export)) is not None:
         rows = unify(rows, "label")
-        names = sorted(pc.unique(rows["label"]).to_pylist())
+        names = sorted(in_use | set(pc.unique(rows["label"]).to_pylist()))
         _check_scheme(project, names)
         return rows, names
     rows.refuse_any(
@@ -54,6 +55,15 @@ def _check_scheme(project: Project, names: list[str]) -> None:
         raise Refused(f"The file's {len(names):,} different labels cannot be the project's acts. {refusal}") from None
 
 
-def _is_undecided(project: Project) -> bool:
-    labelled = project.judgments.filter(question__in=[Question.ACT, Question.GOLD])
-    return not (project.own_acts or labelled.exists() or project.rulings.exists())
+def _open_scheme(project: Project, from_export: bool) -> set[str] | None:
+    """The acts in use if labels may still decide the scheme, else None.
+
+    They may until the project has labels or a scheme that someone chose. Exported dialogues do not close the matter
+    for the exported labels that follow them: an act that never won a consensus is only in the labels.
+    """
+    labels = project.judgments.filter(question__in=[Question.ACT, Question.GOLD])
+    deciding = labels.exclude(worker__pseudonym=ACT_COLUMN) if from_export else labels
+    if deciding.exists() or project.rulings.exists():
+        return None
+    in_use = set(labels.values_list("choice", flat=True).distinct())
+    return in_use if project.own_acts in ([], _as_acts(sorted(in_use))) else None

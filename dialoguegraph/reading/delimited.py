@@ -19,7 +19,7 @@ SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 # What Excel saves a plain CSV in, by language. Short files cannot be told apart without this hint.
 LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ko": "cp949", "ru": "cp1251", "uk": "cp1251"}
 UNICODE = ("utf_8", "utf_16")
-# On charset-normalizer's scale, short Western text full of symbols scores under 0.5, and Chinese read as Western over 1.
+# On charset-normalizer's scale, Western text full of symbols scores under 0.5, and Chinese read as Western over 1.
 GARBLED = 0.75
 Record = tuple[tuple[int, int], list[str]]
 
