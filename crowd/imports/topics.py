@@ -26,5 +26,6 @@ def import_topics(project: Project, path: Path | str, store: bool = True) -> Rep
         added=added,
         known=len(rows) - added,
         counts={"In the file": {"Topics": pc.count_distinct(rows["topic"]).as_py(), "Openers": len(rows)}},
+        notes=list(rows.notes),
         sample=shortened(rows.table.slice(0, SAMPLE_ROWS).to_pylist()),
     )

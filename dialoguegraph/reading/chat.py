@@ -15,6 +15,7 @@ from dialoguegraph.reading.headers import Wanted
 from dialoguegraph.reading.records import Place, Record, read_records, records_of
 from dialoguegraph.reading.rows import Rows, refuse_at
 from dialoguegraph.reading.source import Kind, Source
+from dialoguegraph.splits import TRAIN
 
 WANTED = Wanted(required=["id", "text"], optional=["parent_id", "speaker", "topic", "split"])
 SPEAKERS = {"user": "A", "human": "A", "assistant": "B"}
@@ -44,10 +45,10 @@ def _utterances(source: Source, left_out: Counter[str]) -> Iterator[Record]:
             speaker = SPEAKERS.get(role, role) if whole else None
             fields = {"id": key, "parent_id": parent, "text": text, "speaker": speaker, "topic": record.get("topic")}
             utterance = utterances.setdefault(key, (place, fields))[1]
+            if (split := record.get("split")) and utterance.setdefault("split", split) != split:
+                utterance["split"] = TRAIN  # Context for several splits is a trunk.
             parent = key
-        if turns:
-            utterance.setdefault("split", record.get("split"))
-            left_out["Repeated dialogues, left out"] += whole and len(utterances) == before
+        left_out["Repeated dialogues, left out"] += bool(whole and turns and len(utterances) == before)
     yield from utterances.values()
 
 

@@ -7,11 +7,17 @@ from typing import Any
 from dialoguegraph.reading.rows import Rows, map_distinct, tally
 
 NO_BREAK_SPACE = re.compile("[\u00a0\u202f]")
+# Normalising would replace the compatibility ideographs, which Japanese names are written with on purpose.
+COMPOSABLE = re.compile("[^\uf900-\ufaff]+")
 
 
 def composed(column: Any) -> Any:
     """Names that look the same are the same, however their accents and spaces are encoded."""
-    return map_distinct(column, lambda name: NO_BREAK_SPACE.sub(" ", unicodedata.normalize("NFC", name)))
+    return map_distinct(column, _compose)
+
+
+def _compose(name: str) -> str:
+    return COMPOSABLE.sub(lambda run: unicodedata.normalize("NFC", run[0]), NO_BREAK_SPACE.sub(" ", name))
 
 
 def in_any_case(name: str) -> str:

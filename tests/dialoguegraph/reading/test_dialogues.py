@@ -192,6 +192,12 @@ def test_prompts_and_completions_join_into_a_tree(tmp_path):
     assert read_utterances(path)["speaker"].to_pylist() == ["A", "B", "A", "B"]
 
 
+def test_a_beginning_that_several_splits_share_is_train(tmp_path):
+    turns = [(said("A", "B"), "test"), (said("A", "B", "C"), "test"), (said("A", "B", "D"), "train")]
+    path = save(tmp_path, json_lines({"prompt": row[:-1], "completion": row[-1:], "split": at} for row, at in turns))
+    assert columns(path, "text", "split") == [("A", "train"), ("B", "train"), ("C", "test"), ("D", "train")]
+
+
 @pytest.mark.parametrize(
     ("record", "format", "problem"),
     [

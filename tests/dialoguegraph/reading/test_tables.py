@@ -16,7 +16,7 @@ from tests.files import TABLE_FORMATS, delimited, json_lines, save, table, workb
 HEADER = ["topic", "opener"]
 TEXTS = ["NA", "null", "007", "1e5", "TRUE", 'a "b", c; d', "a\tb\nc\r\nd", "a\u2028b\x85c", "髙① 👩‍💻", " a ", "=1+1"]
 LOCAL = {
-    "ja": ("cp932", [("料理", "髙橋さん、①番はどう？"), ("表", "ソファ")]),
+    "ja": ("cp932", [("料理", "髙橋さん、①番はどう？"), ("表", "大\ufa10のソファ")]),
     "zh": ("gb18030", [("做饭", "你喜欢做饭吗？"), ("旅行", "我订了夜车。")]),
     "en": ("cp1252", [("Café", "“It’s €5…” – really, so; much?"), ("Größe", "Où?")]),
 }
