@@ -3,21 +3,29 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crowd.agreement.answers import read_answers
+from crowd.agreement.names import name_ids
 from crowd.graph.bulk import frozen, read_table
+from crowd.labelling.models import Question
 from crowd.projects.models import Project
 from dialoguegraph.agreement import consensus
 
-LABELS = pa.schema({"task": pa.int64(), "worker": pa.int64(), "label": pa.string()})
 ACTS = pa.schema({"utterance_id": pa.int64(), "act": pa.string()})
 
 
 def consensus_acts(project: Project) -> pa.Table:
     """(utterance_id, act) by id, for each live utterance with a label or a ruling. A ruling overrides the labels."""
     with frozen():
-        labels = read_table(project.judgments.counted().values_list("utterance_id", "worker_id", "choice"), LABELS)
+        labels = read_answers(project, Question.ACT)
         ruled = read_table(project.rulings.filter(utterance__hidden=False).values_list("utterance_id", "act"), ACTS)
     agreed = consensus(labels).rename_columns(ACTS.names)
     if not ruled.num_rows:
         return agreed
     unruled = agreed.filter(pc.invert(pc.is_in(agreed["utterance_id"], ruled["utterance_id"])))
     return pa.concat_tables([unruled, ruled]).sort_by("utterance_id")
+
+
+def consensus_table(project: Project, question: str = Question.ACT) -> pa.Table:
+    """(task, label) under the ids that users see."""
+    agreed = consensus_acts(project) if question == Question.ACT else consensus(read_answers(project, question))
+    return pa.table({"task": name_ids(agreed[0], project.utterances.values_list("pk", "key")), "label": agreed[1]})

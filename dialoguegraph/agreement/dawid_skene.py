@@ -15,7 +15,9 @@ The crowd's matrix comes from the plain vote and then stays fixed: raters err to
 that was estimated again would explain those errors by letting one class swallow its neighbour.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -28,7 +30,10 @@ from dialoguegraph.agreement.votes import Votes
 MAX_CANDIDATES = 5
 MAX_ROUNDS = 50
 TOLERANCE = 1e-4
-STRENGTHS = 2.0 ** np.arange(9)
+# The priors are most of a round's cost and settle early, so later rounds keep them.
+PRIOR_ROUNDS = 5
+# A strength is a power of two, up to this one: in effect, no differences between raters.
+MAX_POWER = 14
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Cells:
     # Numbers the rows (rater, truth).
     row: np.ndarray
     # Candidates by cells: 1 where a label of the item falls in the cell if the candidate is true.
-    evidence: sparse.csc_array
+    evidence: sparse.csr_array
 
 
 def most_probable_classes(votes: Votes) -> np.ndarray:
@@ -66,10 +71,15 @@ def most_probable_classes(votes: Votes) -> np.ndarray:
     cells = _list_cells(votes, candidates)
     belief = candidates.normalise(candidates.votes)
     crowd = _crowd_matrix(cells, cells.evidence.T @ belief, len(votes.classes))
-    for _ in range(MAX_ROUNDS):
-        error_rates = _error_rates(cells, cells.evidence.T @ belief, crowd)
+    for done in range(MAX_ROUNDS):
+        counts = cells.evidence.T @ belief
+        totals = np.bincount(cells.row, counts)
+        if done < PRIOR_ROUNDS:
+            expected = _expected_rates(cells, counts, crowd)
+            strength = _fit_strength(counts, expected, totals)
+        rates = (counts + strength * expected) / (totals[cells.row] + strength)
         prevalence = np.bincount(candidates.truth, belief) + 1
-        scores = cells.evidence @ _exact(np.log(error_rates)) + _exact(np.log(prevalence))[candidates.truth]
+        scores = cells.evidence @ _exact(np.log(rates)) + _exact(np.log(prevalence))[candidates.truth]
         gaps = candidates.gap_to_best(scores)
         belief, before = candidates.normalise(np.exp(gaps)), belief
         if np.abs(belief - before).mean() < TOLERANCE:
@@ -100,42 +110,50 @@ def _list_cells(votes: Votes, candidates: Candidates) -> Cells:
 
 
 def _crowd_matrix(cells: Cells, counts: np.ndarray, classes: int) -> np.ndarray:
-    """The typical rater's matrix. Raters are weighed as in a random-effects mean, so that a busy one cannot set it."""
-    given = np.bincount(cells.rater, counts)
-    weight = 5 / (4 + given)
-    table = np.bincount(cells.truth * classes + cells.choice, _exact(counts * weight[cells.rater]), classes**2)
-    # One imagined right answer and one at random keep a rare class's row sensible.
-    table = table.reshape(classes, classes) + np.eye(classes) + 1 / classes
-    return table / table.sum(axis=1, keepdims=True)
+    """The typical rater's matrix. Raters weigh as in a random-effects mean, so that a busy one cannot set it."""
+
+    def pooled(weighted: np.ndarray) -> np.ndarray:
+        table = np.bincount(cells.truth * classes + cells.choice, _exact(weighted), classes**2)
+        # One imagined right answer and one at random keep a rare class's row sensible.
+        table = table.reshape(classes, classes) + np.eye(classes) + 1 / classes
+        return table / table.sum(axis=1, keepdims=True)
+
+    _, strength = _skill(cells, counts, pooled(counts))
+    return pooled(counts * (strength + 1) / (strength + np.bincount(cells.rater, counts)[cells.rater]))
 
 
-def _error_rates(cells: Cells, counts: np.ndarray, crowd: np.ndarray) -> np.ndarray:
-    right = cells.truth == cells.choice
+def _expected_rates(cells: Cells, counts: np.ndarray, crowd: np.ndarray) -> np.ndarray:
+    """m: the crowd's matrix at each rater's skill."""
+    odds = _skill(cells, counts, crowd)[0][cells.rater]
     usual = crowd.diagonal()[cells.truth]
-    odds = _skill(cells, counts, crowd)[cells.rater]
-    expected = crowd[cells.truth, cells.choice] * np.where(right, odds, 1) / (usual * odds + 1 - usual)
-    totals = np.bincount(cells.row, counts)
-    strength = _fit_strength(counts, expected, totals)
-    return (counts + strength * expected) / (totals[cells.row] + strength)
+    return (
+        crowd[cells.truth, cells.choice] * np.where(cells.truth == cells.choice, odds, 1) / (usual * odds + 1 - usual)
+    )
 
 
-def _skill(cells: Cells, counts: np.ndarray, crowd: np.ndarray) -> np.ndarray:
-    """Each rater's odds of being right, over those of the typical rater on the same items."""
+def _skill(cells: Cells, counts: np.ndarray, crowd: np.ndarray) -> tuple[np.ndarray, float]:
+    """Each rater's odds of being right over the crowd's on the same items, and the strength that pooled them."""
     given = np.bincount(cells.rater, counts)
     hits = np.bincount(cells.rater, counts * (cells.truth == cells.choice))
+    # The small terms serve raters with no label here, whose odds come out as 1.
     usual = (np.bincount(cells.rater, _exact(counts * crowd.diagonal()[cells.truth])) + 1e-3) / (given + 2e-3)
     strength = _fit_strength(np.concatenate([hits, given - hits]), np.concatenate([usual, 1 - usual]), given)
-    return (hits / usual + strength) / ((given - hits) / (1 - usual) + strength)
+    return (hits / usual + strength) / ((given - hits) / (1 - usual) + strength), strength
 
 
 def _fit_strength(counts: np.ndarray, expected: np.ndarray, totals: np.ndarray) -> float:
     """The s that maximises Π rows Γ(s) / Γ(total + s) · Π cells Γ(count + s·m) / Γ(s·m)."""
 
+    @cache
     def likelihood(strength: float) -> float:
         prior = strength * expected
         return (gammaln(strength) - gammaln(totals + strength)).sum() + (gammaln(counts + prior) - gammaln(prior)).sum()
 
-    return max(STRENGTHS, key=likelihood)
+    def past_the_top(power: int) -> bool:
+        # Where the counts say nothing the likelihood is flat, and rounding must not decide.
+        return likelihood(2.0 ** (power + 1)) < likelihood(2.0**power) - 1e-3
+
+    return 2.0 ** bisect_left(range(MAX_POWER), True, key=past_the_top)
 
 
 def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,7 @@ from dialoguegraph.agreement.krippendorff import alpha, alpha_terms
 from dialoguegraph.agreement.leave_one_out import agreement_with_others, kappa_without_each
 from dialoguegraph.agreement.votes import Votes, count_votes, number, tally
 
-MAX_DISPUTED = 1_000
+MAX_DISPUTED = 20
 
 NO_LABELS = "There are no labels."
 NO_PAIRS = "No item has labels from two raters."
@@ -95,7 +95,7 @@ def measure(labels: pa.Table) -> Report:
     blocks, draws = draw_resamples(votes)
     resampled = sums.grouped(blocks).grouped(draws)
     kappa = _figure(total.kappa()[0])
-    disputed = rank_disputed(votes, sums)
+    disputed = rank_disputed(votes)
     return {
         "fleiss_kappa": kappa,
         "fleiss_kappa_interval": interval(resampled.kappa()),

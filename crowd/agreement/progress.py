@@ -1,0 +1,46 @@
+"""How far labelling and review have come."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q
+
+from crowd.labelling.offers import Opened
+from crowd.projects.models import Project
+from crowd.work.models import Kind, Slot
+
+TITLES = {Kind.LABEL.value: "Labelling", Kind.REVIEW.value: "Peer review"}
+
+
+@dataclass(frozen=True)
+class Progress:
+    kind: str
+    tasks: int
+    done: int
+    # How many more people must be able to judge before every item can get all its opinions.
+    judges_short: int
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.kind]
+
+
+def judging_progress(project: Project) -> list[Progress]:
+    judges = project.workers.filter(judges=True, blocked=False).count()
+    progress = []
+    for kind, opinions in [(Kind.LABEL.value, project.raters), (Kind.REVIEW.value, project.reviewers)]:
+        counts = (
+            project.slots.filter(queue=kind)
+            .exclude(state=Slot.State.CLOSED)
+            .aggregate(tasks=Count("*"), done=Count("state", filter=Q(state=Slot.State.DONE)))
+        )
+        short = max(opinions - judges, 0) if counts["done"] < counts["tasks"] else 0
+        progress.append(Progress(kind, counts["tasks"], counts["done"], short))
+    return progress
+
+
+def describe_opened(kind: str, opened: Opened) -> str:
+    title = TITLES[kind]
+    if not opened.dialogues:
+        return f"Nothing was added: every complete dialogue has been offered for {title.lower()} already."
+    counts = f"dialogues {opened.dialogues:,}, utterances {opened.utterances:,}, tasks {opened.tasks:,}"
+    return f"{title} is open. Added: {counts}."
