@@ -10,4 +10,5 @@ urlpatterns = [
     path("", include("crowd.desk.urls")),
     path("", include("crowd.imports.urls")),
     path("", include("crowd.exports.urls")),
+    path("", include("crowd.agreement.urls")),
 ]

@@ -28,7 +28,7 @@ def kept(project: Project, name: str, sources: Sequence[QuerySet], compute: Call
 
 
 def _fingerprint(rows: QuerySet) -> tuple:
-    """Hashed in the database, in any order. A counter of changes would be cheaper, but every answer would wait on it."""
+    """Hashed in the database, in any order. A counter of changes is cheaper, but every answer would wait on it."""
     sql, params = rows.query.sql_with_params()
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT count(*), sum(hash_record_extended(source, 0)) FROM ({sql}) source", params)

@@ -5,12 +5,12 @@ from crowd.agreement import api, views
 FILES = {"report.csv": "agreement_csv", "report.tex": "agreement_latex", "consensus.csv": "consensus"}
 
 pages = [
-    path("", views.agreement, name="agreement"),
-    path("disputes/", views.disputes, name="disputes"),
-    path("acts/", views.statistics, name="act_statistics"),
-    path("rulings/", views.rulings, name="rulings"),
-    path("rulings/change/", views.change_ruling, name="change_ruling"),
-    *(path(file, views.download, {"name": file}, name=name) for file, name in FILES.items()),
+    path("agreement", views.agreement, name="agreement"),
+    path("agreement/disputes", views.disputes, name="disputes"),
+    path("agreement/acts", views.statistics, name="act_statistics"),
+    path("agreement/rulings", views.rulings, name="rulings"),
+    path("agreement/rulings/change", views.change_ruling, name="change_ruling"),
+    *(path(f"agreement/{file}", views.download, {"name": file}, name=name) for file, name in FILES.items()),
 ]
 calls = [
     path("judging", api.Judging.as_view(), name="api_judging"),
@@ -27,6 +27,6 @@ calls = [
     ),
 ]
 urlpatterns = [
-    path("p/<slug:slug>/agreement/", include(pages)),
+    path("p/<slug:slug>/", include(pages)),
     path("api/v1/projects/<slug:slug>/", include(calls)),
 ]

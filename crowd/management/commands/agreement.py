@@ -1,5 +1,6 @@
+import codecs
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
@@ -9,6 +10,10 @@ from crowd.management.base import Command as BaseCommand
 from crowd.management.base import Result
 from crowd.projects.setup import find_project
 from dialoguegraph.errors import Refused
+from dialoguegraph.writing.whole import save_chunks
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Command(BaseCommand):
@@ -31,8 +36,6 @@ class Command(BaseCommand):
         from dialoguegraph.agreement.latex import to_latex
         from dialoguegraph.agreement.tables import long_form, report_tables
         from dialoguegraph.agreement.text import summarise
-        from dialoguegraph.writing.tables import save_table
-        from dialoguegraph.writing.whole import save_chunks
 
         paths = [path.resolve() for path in (file, options["consensus"], options["csv"], options["latex"]) if path]
         if len(set(paths)) < len(paths):
@@ -57,9 +60,18 @@ class Command(BaseCommand):
             notice = "This sample project came with simulated labels.\n\n" if project.is_demo else ""
 
         if agreed is not None:
-            save_table(agreed, options["consensus"])
+            _save_table(agreed, options["consensus"])
         if options["csv"]:
-            save_table(long_form(tables), options["csv"])
+            _save_table(long_form(tables), options["csv"])
         if options["latex"]:
             save_chunks([to_latex(tables).encode()], options["latex"])
         return Result(report, notice + summarise(report))
+
+
+def _save_table(table: "pa.Table", path: Path) -> None:
+    """Excel needs a byte order mark only beyond ASCII, and a script would take it for part of the first heading."""
+    from dialoguegraph.writing.tables import format_of, table_chunks
+
+    content = b"".join(table_chunks(table, format_of(path) or "csv"))
+    unmarked = content.removeprefix(codecs.BOM_UTF8)
+    save_chunks([unmarked if unmarked.isascii() else content], path)
