@@ -111,15 +111,21 @@ def _list_cells(votes: Votes, candidates: Candidates) -> Cells:
 
 def _crowd_matrix(cells: Cells, counts: np.ndarray, classes: int) -> np.ndarray:
     """The typical rater's matrix. Raters weigh as in a random-effects mean, so that a busy one cannot set it."""
+    _, strength = _skill(cells, counts, _pool_classes(cells, counts, classes))
+    weights = (strength + 1) / (strength + np.bincount(cells.rater, counts))
+    return _pool_classes(cells, counts * weights[cells.rater], classes)
 
-    def pooled(weighted: np.ndarray) -> np.ndarray:
-        table = np.bincount(cells.truth * classes + cells.choice, _exact(weighted), classes**2)
-        # One imagined right answer and one at random keep a rare class's row sensible.
-        table = table.reshape(classes, classes) + np.eye(classes) + 1 / classes
-        return table / table.sum(axis=1, keepdims=True)
 
-    _, strength = _skill(cells, counts, pooled(counts))
-    return pooled(counts * (strength + 1) / (strength + np.bincount(cells.rater, counts)[cells.rater]))
+def _pool_classes(cells: Cells, counts: np.ndarray, classes: int) -> np.ndarray:
+    """One matrix for all raters. A rare class's row is drawn towards the overall accuracy and the commonest errors."""
+    table = np.bincount(cells.truth * classes + cells.choice, _exact(counts), classes**2).reshape(classes, classes)
+    accuracy = (table.trace() + 1) / (table.sum() + 2)
+    errors = table.sum(axis=0) - table.diagonal() + 1
+    expected = (1 - accuracy) * errors / (errors.sum() - errors)[:, None]
+    np.fill_diagonal(expected, accuracy)
+    totals = table.sum(axis=1, keepdims=True)
+    strength = _fit_strength(table, expected, totals)
+    return (table + strength * expected) / (totals + strength)
 
 
 def _expected_rates(cells: Cells, counts: np.ndarray, crowd: np.ndarray) -> np.ndarray:
