@@ -1,6 +1,6 @@
 """A seeded synthetic corpus of any size. Its words are made up, with a natural spread of lengths and frequencies.
 
-python -m benchmarks.corpus 1700000 corpus.parquet [--shape trees|linear] [--seed 0]
+python -m benchmarks.corpus 1700000 corpus.parquet [--shape trees|linear] [--seed 0] [--labels labels.parquet]
 """
 
 import argparse
@@ -102,8 +102,13 @@ def main() -> None:
     parser.add_argument("out", type=Path, help="a file ending in .jsonl, .parquet, .csv or .xlsx")
     parser.add_argument("--shape", choices=["trees", "linear"], default="trees")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--labels", type=Path, help="also write simulated labels to this file")
+    parser.add_argument("--raters", type=int, default=3, help="how many labels each utterance gets")
     options = parser.parse_args()
-    save_table(synthetic_corpus(options.rows, options.shape, options.seed), options.out)
+    corpus = synthetic_corpus(options.rows, options.shape, options.seed)
+    save_table(corpus, options.out)
+    if options.labels:
+        save_table(synthetic_labels(corpus["id"], options.raters, options.seed), options.labels)
 
 
 if __name__ == "__main__":

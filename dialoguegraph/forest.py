@@ -35,26 +35,50 @@ class Forest:
         ends[self.parents[self.parents >= 0]] = False
         return ends
 
+    def sum_above(self, values: np.ndarray) -> np.ndarray:
+        """For each row, the sum of `values` over it and its ancestors."""
+        totals = np.append(values, 0)
+        for ancestors in self._strides:
+            totals = totals + totals[ancestors]
+        return totals[:-1]
+
+    def sum_below(self, values: np.ndarray) -> np.ndarray:
+        """For each row, the sum of `values` over its subtree."""
+        totals = np.append(values, 0).astype(np.int64)
+        for ancestors in self._strides:
+            np.add.at(totals, ancestors, totals.copy())
+        return totals[:-1]
+
+    @cached_property
+    def _strides(self) -> list[np.ndarray]:
+        """Each row's ancestor 1, 2, 4, … turns up, so that 5,000 turns take 13 rounds. A spare last row means none."""
+        strides = []
+        ancestors = np.append(self.parents, -1).astype(np.intp)
+        while (ancestors >= 0).any():
+            strides.append(ancestors)
+            ancestors = ancestors[ancestors]
+        return strides
+
     def depth_first(self) -> np.ndarray:
-        """All rows in preorder, with siblings in row order."""
-        parents = self.parents.tolist()
-        # Both lists have a spare last place, which the roots reach through -1 as their common parent.
-        sizes = [1] * (len(parents) + 1)
-        for row in reversed(range(len(parents))):
-            sizes[parents[row]] += sizes[row]
-        next_free = [0] * (len(parents) + 1)
-        order = [0] * len(parents)
-        for row, parent in enumerate(parents):
-            place = next_free[parent]
-            order[place] = row
-            next_free[row] = place + 1
-            next_free[parent] = place + sizes[row]
-        return np.array(order, np.int32)
+        """All rows in preorder, with siblings in row order.
+
+        Before a row come its ancestors, and the subtrees of its own and its ancestors' elder siblings.
+        """
+        by_parent = np.argsort(self.parents, kind="stable")
+        sizes = self.sum_below(np.ones(len(self)))[by_parent]
+        before = np.cumsum(sizes) - sizes
+        is_eldest = np.diff(self.parents[by_parent], prepend=-2) != 0
+        elders = np.empty(len(self), np.int64)
+        elders[by_parent] = before - np.maximum.accumulate(before * is_eldest)
+        order = np.empty(len(self), np.int32)
+        order[self.sum_above(elders + 1) - 1] = np.arange(len(self))
+        return order
 
     def breadth_first(self) -> np.ndarray:
         """All rows, tree by tree and level by level. A queue would visit each level in the order that preorder does."""
         order = self.depth_first()
-        return order[np.lexsort((self.depths[order], self.roots[order]))]
+        # A tree has at least as many rows as levels, so root plus depth numbers all the levels in order.
+        return order[np.argsort((self.roots + self.depths)[order], kind="stable")]
 
     def dialogues(self, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The rows from the root down to each of `lasts`, end to end, and the offsets at which those runs start."""
@@ -70,10 +94,7 @@ class Forest:
 
     def with_ancestors(self, mask: np.ndarray) -> np.ndarray:
         """`mask`, widened to everything above what it selects."""
-        kept, parents = [*mask.tolist(), False], self.parents.tolist()
-        for row in reversed(range(len(parents))):
-            kept[parents[row]] |= kept[row]
-        return np.array(kept[:-1], bool)
+        return self.sum_below(mask) > 0
 
 
 def parent_rows(ids: pa.Array | pa.ChunkedArray, parent_ids: pa.Array | pa.ChunkedArray) -> np.ndarray:

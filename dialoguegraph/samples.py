@@ -14,7 +14,7 @@ from dialoguegraph.forest import Forest
 from dialoguegraph.schemas import PAIRS, PATHS
 from dialoguegraph.selection import Selection
 
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 6 << 20
 # About what a turn weighs in a sample besides its text.
 TURN_BYTES = 48
 
@@ -47,7 +47,7 @@ def selected_replies(forest: Forest, selection: Selection) -> np.ndarray:
 
 def batches_of_dialogues(forest: Forest, lasts: np.ndarray) -> list[np.ndarray]:
     """`lasts`, cut so that the dialogues that lead up to each part fit in a batch."""
-    return _in_batches(lasts, _dialogue_weights(forest)[lasts])
+    return _in_batches(lasts, forest.sum_above(_weights(forest))[lasts])
 
 
 def pick(forest: Forest, column: str, rows: np.ndarray) -> pa.DictionaryArray:
@@ -56,14 +56,6 @@ def pick(forest: Forest, column: str, rows: np.ndarray) -> pa.DictionaryArray:
 
 def _weights(forest: Forest) -> np.ndarray:
     return pc.binary_length(forest.utterances["text"]).to_numpy().astype(np.int64) + TURN_BYTES
-
-
-def _dialogue_weights(forest: Forest) -> np.ndarray:
-    """The weight of each utterance with all its ancestors. Each round doubles the distance summed."""
-    totals, above = np.append(_weights(forest), 0), np.append(forest.parents, -1)
-    while (above >= 0).any():
-        totals, above = totals + totals[above], above[above]
-    return totals[:-1]
 
 
 def _in_batches(rows: np.ndarray, weights: np.ndarray) -> list[np.ndarray]:

@@ -36,5 +36,4 @@ def _gather(project: Project, export: Export, progress: bool) -> "Source":
 
     if export.topic is not None and not project.topics.filter(name=export.topic).exists():
         raise Refused(f"The project has no topic called {export.topic!r}.", field="topic")
-    kind = KINDS[export.kind]
-    return ProjectSource(project, trees=kind.trees, acts=kind.acts, labels=kind.labels, progress=progress)
+    return ProjectSource(project, KINDS[export.kind].needs, progress=progress)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from django.db.models import F, FilteredRelation, Q, QuerySet, TextField, Value
+from django.db.models import F, FilteredRelation, Q, QuerySet
 from tqdm import tqdm
 
 from crowd.graph.bulk import copy_out, frozen, read_table
@@ -14,16 +13,15 @@ from crowd.labelling.scheme import act_names
 from crowd.projects.models import Project
 from dialoguegraph.forest import Forest, parent_rows, whole_trees
 from dialoguegraph.schemas import STORED_UTTERANCES, TEXT
+from dialoguegraph.writing.catalogue import Needs
 
 NUMBER = pa.int64()
-ROWS = pa.schema(
-    {
-        **dict.fromkeys(["id", "parent_id", "topic_id", "author_id"], NUMBER),
-        **dict.fromkeys(["key", "text", "speaker", "split", "predicted_act"], TEXT),
-        "depth": pa.int32(),
-        "can_end": pa.bool_(),
-    }
-)
+TREE_COLUMNS = {
+    **dict.fromkeys(["id", "parent_id", "topic_id"], NUMBER),
+    **dict.fromkeys(["key", "text", "split"], TEXT),
+    "depth": pa.int32(),
+    "can_end": pa.bool_(),
+}
 LABEL_COLUMNS = {
     "task": "utterance__key",
     "worker": "worker__pseudonym",
@@ -47,9 +45,8 @@ class Lookup:
 
     @classmethod
     def read(cls, rows: QuerySet, column: str) -> "Lookup":
-        return cls.of(
-            read_table(rows.order_by("id").values_list("id", column), pa.schema({"id": NUMBER, column: TEXT}))
-        )
+        schema = pa.schema({"id": NUMBER, column: TEXT})
+        return cls.of(read_table(rows.order_by("id").values_list(*schema.names), schema))
 
     def __call__(self, ids: pa.Array) -> pa.Array:
         if not len(self.ids):
@@ -62,23 +59,24 @@ class Lookup:
 class ProjectSource:
     """Good for one pass. The queries run now, and leave nothing open in the database however slowly it is read.
 
-    Whatever `trees`, `acts` and `labels` do not ask for is not gathered, and comes out empty.
+    What `needs` does not ask for is not gathered, and comes out null or empty.
     """
 
-    def __init__(
-        self, project: Project, *, trees: bool = True, acts: bool = True, labels: bool = True, progress: bool = False
-    ) -> None:
+    def __init__(self, project: Project, needs: Needs = Needs.ALL, *, progress: bool = False) -> None:
         self.name = project.name
         self.language = project.language
         self.origin = DEMO if project.is_demo else ""
         self.acts: Sequence[str] = act_names(project)
-        utterances = project.utterances.live() if trees else project.utterances.none()
-        judgments = project.judgments.counted() if labels else project.judgments.none()
+        utterances = project.utterances.live() if Needs.TREES in needs else project.utterances.none()
+        judgments = project.judgments.counted() if Needs.LABELS in needs else project.judgments.none()
         with frozen():
-            self.topics = Lookup.read(project.topics.all(), "name")
-            self.authors = Lookup.read(project.workers.all(), "pseudonym")
-            self.consensus = _consensus(project) if acts else Lookup(np.empty(0), pa.array([], TEXT))
-            self.rows = copy_out(_tree_by_tree(utterances, project.tagger_id if acts else None), ROWS)
+            # For each column that is looked up: the column of ids, and the texts.
+            self.lookups = {"topic": ("topic_id", Lookup.read(project.topics.all(), "name"))}
+            if Needs.DETAILS in needs:
+                self.lookups["author"] = "author_id", Lookup.read(project.workers.all(), "pseudonym")
+            if Needs.ACTS in needs and (project.judgments.exists() or project.rulings.exists()):
+                self.lookups["act"] = "id", _consensus(project)
+            self.rows = _copy_trees(utterances, Needs.DETAILS in needs, project.tagger_id)
             self.labels = copy_out(
                 judgments.order_by("utterance__root_id", "utterance_id", "id").values_list(*LABEL_COLUMNS.values()),
                 pa.schema(dict.fromkeys(LABEL_COLUMNS, TEXT)),
@@ -91,12 +89,11 @@ class ProjectSource:
         for rows in whole_trees(self.rows):
             parents = parent_rows(rows["id"], rows["parent_id"])
             columns = {
+                **dict.fromkeys(STORED_UTTERANCES.names, pa.nulls(rows.num_rows, TEXT)),
                 **dict(zip(rows.schema.names, rows.columns, strict=True)),
+                **{name: lookup(rows[ids]) for name, (ids, lookup) in self.lookups.items()},
                 "id": rows["key"],
                 "parent_id": rows["key"].take(pa.array(parents, mask=parents < 0)),
-                "topic": self.topics(rows["topic_id"]),
-                "author": self.authors(rows["author_id"]),
-                "act": self.consensus(rows["id"]),
             }
             yield Forest(pa.record_batch(columns, schema=STORED_UTTERANCES), parents)
 
@@ -105,18 +102,21 @@ class ProjectSource:
 
 
 def _consensus(project: Project) -> Lookup:
-    # SciPy is slow to import, and only some exports have acts.
+    # SciPy is slow to import, and only an export with acts needs it.
     from crowd.agreement.consensus import consensus_acts
 
     return Lookup.of(consensus_acts(project))
 
 
-def _tree_by_tree(utterances: QuerySet, tagger_id: int | None) -> QuerySet:
-    predicted: Any = Value(None, TextField())
-    if tagger_id:
-        utterances = utterances.alias(tag=FilteredRelation("predictions", condition=Q(predictions__model=tagger_id)))
-        predicted = F("tag__act")
-    return utterances.annotate(predicted_act=predicted).order_by("root_id", "id").values_list(*ROWS.names)
+def _copy_trees(utterances: QuerySet, details: bool, tagger_id: int | None) -> Iterator[pa.RecordBatch]:
+    columns = dict(TREE_COLUMNS)
+    if details:
+        columns.update(speaker=TEXT, author_id=NUMBER)
+    if details and tagger_id:
+        tags = FilteredRelation("predictions", condition=Q(predictions__model=tagger_id))
+        utterances = utterances.alias(tag=tags).annotate(predicted_act=F("tag__act"))
+        columns.update(predicted_act=TEXT)
+    return copy_out(utterances.order_by("root_id", "id").values_list(*columns), pa.schema(columns))
 
 
 def _with_bar(batches: Iterator[pa.RecordBatch], total: int, unit: str) -> Iterator[pa.RecordBatch]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import Flag, auto
 from pathlib import Path
 
 from dialoguegraph.errors import Refused
@@ -9,16 +10,25 @@ from dialoguegraph.errors import Refused
 TABLE_FORMATS = {"jsonl": "JSON Lines", "parquet": "Parquet", "csv": "CSV", "xlsx": "Excel"}
 
 
+class Needs(Flag):
+    """What a source has to gather for an export."""
+
+    TREES = auto()
+    ACTS = auto()
+    # Each utterance's speaker, author and predicted act.
+    DETAILS = auto()
+    LABELS = auto()
+    UTTERANCES = TREES | ACTS | DETAILS
+    ALL = UTTERANCES | LABELS
+
+
 @dataclass(frozen=True)
 class Kind:
     title: str
     description: str
+    needs: Needs
     # The first is the default. A folder's is zip, which is how it travels as one file.
     formats: tuple[str, ...] = tuple(TABLE_FORMATS)
-    # What a source has to gather for it: the utterances, their acts, and people's raw labels.
-    trees: bool = True
-    acts: bool = False
-    labels: bool = False
 
     @property
     def is_table(self) -> bool:
@@ -30,18 +40,16 @@ class Kind:
 
 
 KINDS = {
-    "utterances": Kind("Utterances", "One row each, with its parent. This table can be imported again.", acts=True),
-    "pairs": Kind("Pairs", "Each utterance with one of its replies, breadth first."),
-    "paths": Kind("Paths", "Each complete dialogue from its opener to its end, depth first.", acts=True),
-    "topic-pairs": Kind("Topic pairs", "True replies and replies from other topics, half of each."),
-    "labels": Kind("Labels", "Every person's own label, as Crowd-Kit reads them.", trees=False, labels=True),
-    "huggingface": Kind(
-        "Hugging Face", "A dataset folder with all five tables and a card.", ("zip",), acts=True, labels=True
-    ),
-    "trl": Kind("TRL chat", "A prompt and a completion for each reply, to fine-tune a chat model.", ("jsonl",)),
-    "knover": Kind("Knover", "Contexts and replies, as PLATO-2's training code reads them.", ("txt",)),
-    "convokit": Kind("ConvoKit", "A corpus folder, with acts and splits as metadata.", ("zip",), acts=True),
-    "graphml": Kind("GraphML", "The graph itself, for networkx, Gephi or Cytoscape.", ("graphml",), acts=True),
+    "utterances": Kind("Utterances", "One row each, with its parent. It can be imported again.", Needs.UTTERANCES),
+    "pairs": Kind("Pairs", "Each utterance with one of its replies, breadth first.", Needs.TREES),
+    "paths": Kind("Paths", "Each complete dialogue from its opener to its end, depth first.", Needs.TREES | Needs.ACTS),
+    "topic-pairs": Kind("Topic pairs", "True replies and replies from other topics, half of each.", Needs.TREES),
+    "labels": Kind("Labels", "Every person's own label, as Crowd-Kit reads them.", Needs.LABELS),
+    "huggingface": Kind("Hugging Face", "A dataset folder with all five tables and a card.", Needs.ALL, ("zip",)),
+    "trl": Kind("TRL chat", "A prompt and a completion for each reply, to tune a chat model.", Needs.TREES, ("jsonl",)),
+    "knover": Kind("Knover", "Contexts and replies, as PLATO-2's training code reads them.", Needs.TREES, ("txt",)),
+    "convokit": Kind("ConvoKit", "A corpus folder, with acts and splits as metadata.", Needs.UTTERANCES, ("zip",)),
+    "graphml": Kind("GraphML", "The graph itself, for networkx, Gephi or Cytoscape.", Needs.UTTERANCES, ("graphml",)),
 }
 
 

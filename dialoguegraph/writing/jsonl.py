@@ -1,62 +1,94 @@
 """JSON Lines. A JSON library encodes the values and Arrow joins them, so no Python object is made for a row."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 
+import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dialoguegraph.writing.text import joined_bytes
+from dialoguegraph.writing.text import joined_bytes, raw_bytes
 
+ENCODERS = 2
 # JSON allows these bare, but many readers would split a line at them.
 LINE_BREAKS = {character.encode(): b"\\u%04x" % ord(character) for character in "\x85\u2028\u2029"}
 
-# Gives a JSON array with each value on an indented line of its own, so that one call encodes a whole column.
-Dump = Callable[[list], bytes]
-SEPARATORS = (",\n  ", ":")
-
-
-def _dump_utf8(values: list) -> bytes:
-    lines = orjson.dumps(values, default=str, option=orjson.OPT_INDENT_2)
-    if not lines.isascii():
-        for bare, escaped in LINE_BREAKS.items():
-            lines = lines.replace(bare, escaped)
-    return lines
-
-
-def _dump_ascii(values: list) -> bytes:
-    return f"[\n  {json.dumps(values, separators=SEPARATORS)[1:-1]}\n]".encode()
+# Texts to be joined row by row. A str is the same in every row.
+Pieces = list[pa.Array | str]
 
 
 def jsonl_chunks(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[bytes]:
-    return map(json_lines, batches)
+    """Arrow lets go of the interpreter while it works, so one batch is encoded while the next is being made."""
+    with ThreadPoolExecutor(ENCODERS) as encoders:
+        pending: deque[Future[bytes]] = deque()
+        for batch in batches:
+            pending.append(encoders.submit(json_lines, batch))
+            if len(pending) > ENCODERS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
 
 
 def json_lines(batch: pa.RecordBatch, *, ascii_only: bool = False) -> bytes:
     if not batch.num_rows:
         return b""
-    return joined_bytes(_objects(batch.schema.names, batch.columns, _dump_ascii if ascii_only else _dump_utf8, "}\n"))
+    return joined_bytes(_joined([*_object(batch.schema.names, batch.columns, ascii_only), "\n"]))
 
 
-def as_json(values: pa.Array, dump: Dump = _dump_utf8) -> pa.StringArray:
+def as_json(values: pa.Array, ascii_only: bool = False) -> pa.StringArray:
     """The JSON text of each value. Lists and structs may hold nulls, but not be null."""
-    if not len(values):
-        return pa.array([], pa.string())
+    return _joined(_pieces(values, ascii_only)) if len(values) else pa.array([], pa.string())
+
+
+def _pieces(values: pa.Array, ascii_only: bool) -> Pieces:
     if pa.types.is_dictionary(values.type):
-        if len(values.dictionary) > 2 * len(values):
-            return as_json(values.dictionary_decode(), dump)
-        return as_json(values.dictionary, dump).take(values.indices)
+        if len(values.dictionary) > len(values):
+            return _pieces(values.dictionary_decode(), ascii_only)
+        return [as_json(values.dictionary, ascii_only).take(values.indices)]
     if pa.types.is_list(values.type):
-        items = pa.ListArray.from_arrays(values.offsets, as_json(values.values, dump))
-        return pc.binary_join_element_wise("[", pc.binary_join(items, ","), "]", "")
+        items = pa.ListArray.from_arrays(values.offsets, as_json(values.values, ascii_only))
+        return ["[", pc.binary_join(items, ","), "]"]
     if pa.types.is_struct(values.type):
-        return _objects(values.type.names, values.flatten(), dump, "}")
-    return pc.split_pattern(pa.array([dump(values.to_pylist())[4:-2]]), SEPARATORS[0]).values.view(pa.string())
+        return _object(values.type.names, values.flatten(), ascii_only)
+    if pa.types.is_string(values.type):
+        quoted = ['"', _escaped(values, ascii_only), '"']
+        return [_joined(quoted).fill_null("null")] if values.null_count else quoted
+    if pa.types.is_integer(values.type):
+        return [values.cast(pa.string()).fill_null("null")]
+    return [pa.array([orjson.dumps(value, default=str) for value in values.to_pylist()], pa.string())]
 
 
-def _objects(names: list[str], columns: list[pa.Array], dump: Dump, end: str) -> pa.StringArray:
-    parts: list[pa.Array | str] = []
+def _object(names: list[str], columns: list[pa.Array], ascii_only: bool) -> Pieces:
+    pieces: Pieces = []
     for name, column in zip(names, columns, strict=True):
-        parts += [("," if parts else "{") + json.dumps(name) + ":", as_json(column, dump)]
-    return pc.binary_join_element_wise(*parts, end, "")
+        pieces += ["," if pieces else "{", json.dumps(name), ":", *_pieces(column, ascii_only)]
+    return [*pieces, "}"]
+
+
+def _joined(pieces: Pieces) -> pa.StringArray:
+    merged: Pieces = []
+    for piece in pieces:
+        if merged and isinstance(merged[-1], str) and isinstance(piece, str):
+            merged[-1] += piece
+        else:
+            merged.append(piece)
+    return merged[0] if len(merged) == 1 else pc.binary_join_element_wise(*merged, "")
+
+
+def _escaped(texts: pa.StringArray, ascii_only: bool) -> pa.StringArray:
+    """What goes between the quotes. Most texts are that already, and only the others go through Python."""
+    offsets, data = raw_bytes(texts)
+    # 0xC2 and 0xE2 start the LINE_BREAKS, among other characters.
+    beyond_ascii = data > 0x7E if ascii_only else (data | 0x20) == 0xE2
+    places = np.flatnonzero((data < 0x20) | (data == ord('"')) | (data == ord("\\")) | beyond_ascii)
+    if not len(places):
+        return texts
+    mask = np.diff(np.searchsorted(places, offsets)) > 0
+    special = texts.filter(mask).fill_null("").to_pylist()
+    lines = "\n".join(map(json.dumps, special)).encode() if ascii_only else b"\n".join(map(orjson.dumps, special))
+    for bare, escaped in LINE_BREAKS.items():
+        lines = lines.replace(bare, escaped)
+    return pc.replace_with_mask(texts, mask, pa.array(lines[1:-1].split(b'"\n"'), pa.string()))
