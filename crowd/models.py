@@ -5,7 +5,7 @@ from crowd.exports.models import Snapshot
 from crowd.graph.models import Topic, Utterance
 from crowd.jobs.models import Device, Job, Prediction, TrainedModel
 from crowd.labelling.models import Judgment, Ruling
-from crowd.pay.models import Entry, Payout
+from crowd.pay.models import Entry, Payout, PayoutLine
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
 from crowd.recruiting.models import ConsentText, Entrance, Erasure, Feedback, Qualification, Visit
@@ -26,6 +26,7 @@ __all__ = [
     "Judgment",
     "Link",
     "Payout",
+    "PayoutLine",
     "Prediction",
     "Project",
     "Qualification",

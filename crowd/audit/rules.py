@@ -53,6 +53,13 @@ CHECKS = {
         LEFT JOIN (SELECT worker_id, count(*) FROM {_TASKS} AND t.state IN ('accepted', 'late') GROUP BY 1) t
                ON t.worker_id = w.id
         WHERE w.project_id = %(project)s AND (w.earned, w.answered) <> (coalesce(e.sum, 0), coalesce(t.count, 0))""",
+    "A payout differs from its ledger entries": """
+        SELECT 'payout ' || payout_id FROM (
+            SELECT payout_id, worker_id, amount FROM crowd_entry WHERE project_id = %(project)s AND payout_id > 0
+            UNION ALL
+            SELECT payout_id, worker_id, -amount FROM crowd_payoutline l JOIN crowd_payout p ON p.id = l.payout_id
+            WHERE p.project_id = %(project)s) both_sides
+        GROUP BY payout_id, worker_id HAVING sum(amount) <> 0""",
     "An utterance does not fit its parent (tree, depth, order or removal)": """
         SELECT u.key FROM crowd_utterance u
         LEFT JOIN crowd_utterance p ON p.id = u.parent_id AND p.project_id = %(project)s
@@ -94,6 +101,9 @@ CHECKS = {
 class Breach(NamedTuple):
     problem: str
     examples: list[str]
+
+    def __str__(self) -> str:
+        return f"{self.problem}: {', '.join(self.examples)}"
 
 
 def audit(project: Project) -> list[Breach]:

@@ -86,5 +86,6 @@ class Utterance(models.Model):
             models.Index(fields=["parent"], name="replies_to"),
             models.Index(fields=["project", "root", "id"], name="tree_by_tree"),
             models.Index(fields=["project", "turn"], condition=Q(turn__isnull=False), name="collected_by_turn"),
+            models.Index(fields=["project", "id"], condition=Q(removed=True), name="removed_utterances"),
             models.Index("author", MD5(Lower("text")), condition=Q(number__isnull=False), name="written_before"),
         ]

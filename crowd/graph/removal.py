@@ -34,27 +34,36 @@ def remove_utterances(project: Project, ids: Iterable[int]) -> int:
     return hidden
 
 
-@transaction.atomic
 def restore_utterance(utterance: Utterance) -> int:
-    """Undo a removal. Returns how many utterances are live again."""
-    project = utterance.project
-    lock_project(project)
+    """Undo one removal. Returns how many utterances are live again."""
     utterance.refresh_from_db()
-    if not utterance.removed:
-        if utterance.hidden:
-            raise Refused("This utterance is hidden because one above it was removed. Restore that one.")
-        return 0
-    if utterance.number is not None:
-        utterance.number = _retake_slot(utterance)
-    utterance.removed = False
-    utterance.save(update_fields=["number", "removed"])
-    shown = 0
-    if utterance.parent is None or not utterance.parent.hidden:
-        shown = Utterance.objects.filter(pk__in=subtrees([utterance.pk])).update(hidden=False)
-    utterance.flags.filter(state=Flag.State.UPHELD).update(state=Flag.State.DISMISSED)
-    refresh_slots(project, [utterance.root_id])
-    require_within_caps(project)
+    if utterance.hidden and not utterance.removed:
+        raise Refused("This utterance is hidden because one above it was removed. Restore that one.")
+    shown, refusals = restore_utterances(utterance.project, [utterance.pk])
+    if refusals:
+        raise refusals[0]
     return shown
+
+
+@transaction.atomic
+def restore_utterances(project: Project, ids: Iterable[int]) -> tuple[int, list[Refused]]:
+    """Undo removals. Returns how many utterances are live again, and why any could not be restored."""
+    lock_project(project)
+    shown, refusals, roots = 0, [], set()
+    for utterance in project.utterances.filter(pk__in=list(ids), removed=True).order_by("pk"):
+        try:
+            number = None if utterance.number is None else _retake_slot(utterance)
+        except Refused as refusal:
+            refusals.append(refusal)
+            continue
+        Utterance.objects.filter(pk=utterance.pk).update(number=number, removed=False)
+        if utterance.parent is None or not utterance.parent.hidden:
+            shown += Utterance.objects.filter(pk__in=subtrees([utterance.pk])).update(hidden=False)
+        utterance.flags.filter(state=Flag.State.UPHELD).update(state=Flag.State.DISMISSED)
+        roots.add(utterance.root_id)
+    refresh_slots(project, roots)
+    require_within_caps(project)
+    return shown, refusals
 
 
 def _retake_slot(reply: Utterance) -> int:

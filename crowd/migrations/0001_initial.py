@@ -376,6 +376,28 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="PayoutLine",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("amount", models.PositiveBigIntegerField()),
+                (
+                    "payout",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lines",
+                        to="crowd.payout",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="payout_lines", to="crowd.worker"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Slot",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1000,6 +1022,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("project", "pseudonym"), name="one_worker_per_pseudonym"),
         ),
         migrations.AddConstraint(
+            model_name="payoutline",
+            constraint=models.UniqueConstraint(fields=("payout", "worker"), name="one_line_per_worker"),
+        ),
+        migrations.AddConstraint(
             model_name="snapshot",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_snapshot_per_name"),
         ),
@@ -1040,6 +1066,12 @@ class Migration(migrations.Migration):
             model_name="utterance",
             index=models.Index(
                 condition=models.Q(("turn__isnull", False)), fields=["project", "turn"], name="collected_by_turn"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="utterance",
+            index=models.Index(
+                condition=models.Q(("removed", True)), fields=["project", "id"], name="removed_utterances"
             ),
         ),
         migrations.AddIndex(

@@ -36,3 +36,14 @@ class Entry(models.Model):
             models.CheckConstraint(condition=Q(amount__gte=0) | Q(reason="withheld"), name="only_withholding_deducts"),
         ]
         indexes = [models.Index(fields=["project", "payout", "worker"], name="entries_by_payout")]
+
+
+class PayoutLine(models.Model):
+    """The sum of one worker's entries in a payout."""
+
+    payout = models.ForeignKey(Payout, models.CASCADE, related_name="lines", db_index=False)
+    worker = models.ForeignKey("crowd.Worker", models.CASCADE, related_name="payout_lines")
+    amount = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["payout", "worker"], name="one_line_per_worker")]

@@ -35,7 +35,8 @@ def recount_budget(project: Project) -> None:
 
 
 def require_within_caps(project: Project) -> None:
-    budget = Budget.objects.get(project=project)
+    budget = Budget.objects.select_related("project").get(project=project)
+    project = budget.project
     if project.max_utterances is not None and budget.utterances > project.max_utterances:
         raise Refused(
             f"That needs a budget of at least {budget.utterances:,} utterances, counting those that finish the open "

@@ -13,5 +13,5 @@ class Command(ProjectCommand):
         return Result(
             {"checks": len(CHECKS), "breaches": [breach._asdict() for breach in breaches]},
             "" if breaches else f"All {len(CHECKS)} checks pass.",
-            failure="\n".join(f"{problem}: {', '.join(examples)}" for problem, examples in breaches),
+            failure="\n".join(map(str, breaches)),
         )

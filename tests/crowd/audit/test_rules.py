@@ -4,6 +4,7 @@ from django.db.models import F
 
 from crowd.audit.rules import CHECKS, audit
 from crowd.models import Budget, Project
+from crowd.pay.payouts import create_payout
 from tests.factories import grow, label_all, make_project
 
 DAMAGE = {
@@ -17,6 +18,7 @@ DAMAGE = {
     "late answer": lambda p: p.tasks.update(state="late"),
     "its price": lambda p: p.tasks.update(price=F("price") + 1),
     "totals differ": lambda p: p.workers.update(earned=0),
+    "payout differs": lambda p: create_payout(p).lines.update(amount=1),
     "fit its parent": lambda p: p.utterances.filter(turn=1).update(hidden=True, removed=True),
     "context of another": lambda p: p.utterances.filter(turn=0).update(split="test"),
     "still offered": lambda p: (p.slots.update(state="open"), p.utterances.update(hidden=True)),

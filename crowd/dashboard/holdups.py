@@ -1,0 +1,127 @@
+"""What keeps a project from moving, in words that say what to do."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db import connection
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from crowd.accounts.models import Worker
+from crowd.pay.money import format_money
+from crowd.projects.hours import is_open
+from crowd.projects.models import Project
+from crowd.quality.models import Flag
+from crowd.work.models import Budget, Kind, Queue, Slot
+from crowd.work.offers import at_cap
+from crowd.writing.replies import ROLE_QUEUES
+
+QUIET = timedelta(hours=24)
+TEAMS = {Queue.A: "role A writer", Queue.B: "role B writer", Queue.LABEL: "annotator", Queue.REVIEW: "reviewer"}
+
+# For each item, its open slots less the people of the team who may still take one.
+_UNFILLABLE = """
+    SELECT coalesce(sum(short), 0), coalesce(max(short), 0) FROM (
+        SELECT count(*) - cardinality(%(team)s::bigint[]) + (
+            SELECT count(DISTINCT worker) FROM (
+                SELECT unnest(min(s.barred)) UNION ALL
+                SELECT worker_id FROM crowd_task
+                WHERE item_id = s.item_id AND kind = %(kind)s AND state NOT IN ('held', 'lapsed')) spent(worker)
+            WHERE worker = ANY(%(team)s::bigint[])) AS short
+        FROM crowd_slot s
+        WHERE project_id = %(project)s AND queue = %(queue)s AND state = 'open' AND (urgent OR length <= %(longest)s)
+        GROUP BY item_id) items
+    WHERE short > 0
+"""
+
+
+class Holdup(NamedTuple):
+    problem: str
+    remedy: str
+    # The name of the page on which to do it.
+    page: str
+
+
+def find_holdups(project: Project, dialogues: int) -> list[Holdup]:
+    if not project.utterances.exists():
+        return [Holdup("There is nothing to write about yet.", "Add topics", "topics")]
+    budget = Budget.objects.get(project=project)
+    holdups = [*_from_settings(project, budget), *_from_flags(project), *_from_people(project, budget)]
+    if dialogues and not project.slots.filter(queue=Queue.LABEL).exists() and not project.judgments.exists():
+        holdups.append(
+            Holdup("Dialogues are complete, and none is offered to annotators.", "Open labelling", "agreement")
+        )
+    return holdups
+
+
+def _from_settings(project: Project, budget: Budget) -> Iterator[Holdup]:
+    if project.state == Project.State.PAUSED:
+        yield Holdup("The project is paused, so nobody gets a new task.", "Reopen it", "settings")
+    elif not is_open(project):
+        problem = f"The project is closed until {project.opens_at:%H:%M} ({project.time_zone})."
+        yield Holdup(problem, "Change the opening hours", "settings")
+    dearest = max(project.pay_write, project.pay_label, project.pay_review)
+    if project.max_spend is not None and project.max_spend - budget.money < dearest:
+        problem = f"The spending cap of {format_money(project.max_spend, project.currency)} is earned or promised."
+        yield Holdup(problem, "Raise the cap", "settings")
+    if project.max_utterances is not None and not budget.utterances and project.max_utterances < project.depth:
+        problem = f"A dialogue takes {project.depth} utterances, and the budget has only {project.max_utterances}."
+        yield Holdup(problem, "Raise the budget", "settings")
+
+
+def _from_flags(project: Project) -> Iterator[Holdup]:
+    if held := project.slots.filter(state=Slot.State.HELD_BACK).count():
+        problem = f"{_some(held, 'slot')} below flagged utterances {pluralize(held, 'waits,wait')} for your decision."
+        yield Holdup(problem, "Judge the flags", "moderation")
+    skipped = project.flags.filter(state=Flag.State.OPEN, reason=Flag.Reason.SKIPPED, utterance__hidden=False)
+    if count := skipped.count():
+        problem = f"Work on {_some(count, 'utterance')} has stopped, because many workers skipped it."
+        yield Holdup(problem, "Keep or remove", "moderation")
+
+
+def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
+    workers = [worker for worker in project.workers.exclude(role=Worker.Role.IMPORTED) if _may_work(worker)]
+    longest = project.depth if project.max_utterances is None else project.max_utterances - budget.utterances
+    for queue, member in TEAMS.items():
+        writes = queue in (Queue.A, Queue.B)
+        team = [
+            worker for worker in workers if (queue in ROLE_QUEUES.get(worker.role, []) if writes else worker.judges)
+        ]
+        able = [worker for worker in team if not at_cap(worker, worker.answered)]
+        winding_down = writes and project.state == Project.State.WINDING_DOWN
+        asked = {"project": project.pk, "queue": queue, "kind": Kind.WRITE if writes else queue}
+        with connection.cursor() as cursor:
+            cursor.execute(
+                _UNFILLABLE, {**asked, "team": [w.pk for w in able], "longest": 0 if winding_down else longest}
+            )
+            slots, missing = cursor.fetchone()
+        if (
+            queue == Queue.A
+            and not able
+            and project.depth > 1
+            and project.slots.filter(queue=Queue.B, state="open").exists()
+        ):
+            missing = max(missing, project.branching[1])
+        if missing:
+            problem = f"Nobody can fill {_some(slots, 'slot')}: " if slots else "The dialogues will stall: "
+            problem += f"the project has {_some(len(able), member)}, and each takes one slot per utterance."
+            if capped := len(team) - len(able):
+                problem += f" {capped:,} more reached their cap."
+            yield Holdup(problem, f"Invite {_some(missing, f'more {member}')}", "people")
+        elif _gone_quiet(able) and project.slots.filter(queue=queue, state=Slot.State.OPEN, urgent=writes).exists():
+            problem = f"Work waits for {member}s, and none has answered in the last day."
+            yield Holdup(problem, "Remind them or invite more", "people")
+
+
+def _may_work(worker: Worker) -> bool:
+    """Whoever has only a consent form or a first try at the test before them counts."""
+    return not worker.blocked and not (worker.project.needs_qualification and worker.qualified is False)
+
+
+def _gone_quiet(team: list[Worker]) -> bool:
+    return bool(team) and max(worker.last_answer_at or worker.created_at for worker in team) < timezone.now() - QUIET
+
+
+def _some(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{pluralize(count)}"

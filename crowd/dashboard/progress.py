@@ -1,0 +1,91 @@
+"""How far a project has come."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Q, Sum
+
+from crowd.dashboard.holdups import Holdup, find_holdups
+from crowd.dashboard.pace import Throughput, count_throughput, expected_finish
+from crowd.pay.costs import full_tree_size, planned_utterances
+from crowd.projects.models import Project
+from crowd.work.models import Kind, Queue, Slot
+
+
+@dataclass
+class Stage:
+    """One kind of work, counted in utterances written, labels given or utterances reviewed."""
+
+    kind: str
+    done: int
+    total: int
+    expected_finish: datetime | None
+
+
+@dataclass
+class TopicProgress:
+    id: int | None
+    name: str | None
+    utterances: int
+    written: int
+    # What its trees hold when they are full, or its even share of the budget.
+    planned: int
+    dialogues: int
+
+
+@dataclass
+class Progress:
+    utterances: int
+    dialogues: int
+    spent: int
+    stages: list[Stage]
+    topics: list[TopicProgress]
+    throughput: Throughput | None
+    holdups: list[Holdup]
+
+
+def count_progress(project: Project) -> Progress:
+    topics = _count_topics(project)
+    written = sum(topic.written for topic in topics)
+    counts = {Kind.WRITE: (written, _to_be_written(project, written))}
+    for kind in [Kind.LABEL, Kind.REVIEW]:
+        slots = project.slots.filter(queue=Queue(kind), state__in=[Slot.State.OPEN, Slot.State.DONE])
+        sums = slots.aggregate(done=Sum("size", filter=Q(state=Slot.State.DONE), default=0), all=Sum("size", default=0))
+        counts[kind] = (sums["done"], sums["all"])
+    stages = [
+        Stage(kind, done, total, expected_finish(project, kind, total - done))
+        for kind, (done, total) in counts.items()
+        if total
+    ]
+    dialogues = sum(topic.dialogues for topic in topics)
+    return Progress(
+        utterances=sum(topic.utterances for topic in topics),
+        dialogues=dialogues,
+        spent=project.workers.aggregate(total=Sum("earned", default=0))["total"],
+        stages=stages,
+        topics=topics,
+        throughput=count_throughput(project),
+        holdups=find_holdups(project, dialogues),
+    )
+
+
+def _to_be_written(project: Project, written: int) -> int:
+    if project.state == Project.State.WINDING_DOWN:
+        open_dialogues = project.slots.filter(state__in=Slot.UNDONE, continues=True)
+        return written + open_dialogues.aggregate(left=Sum("reserved", default=0))["left"]
+    return planned_utterances(project)
+
+
+def _count_topics(project: Project) -> list[TopicProgress]:
+    names = dict(project.topics.values_list("pk", "name"))
+    dialogues = dict(project.utterances.dialogue_ends().values_list("topic").annotate(Count("pk")))
+    by_topic = project.utterances.live().values_list("topic").order_by("topic")
+    rows = list(by_topic.annotate(Count("pk"), Count("number"), openers=Count("pk", filter=Q(turn=0))))
+    growing = sum(1 for *_, openers in rows if openers)
+    topics = []
+    for topic, utterances, written, openers in rows:
+        planned = openers * full_tree_size(project)
+        if project.max_utterances is not None and openers:
+            planned = min(planned, max(project.max_utterances // growing, 1))
+        topics.append(TopicProgress(topic, names.get(topic), utterances, written, planned, dialogues.get(topic, 0)))
+    return topics
