@@ -2,7 +2,7 @@
 
 import datetime
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
 
@@ -133,7 +133,7 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
         yield batch
 
 
-def gather(parts: Iterable[tuple[Sequence[Sequence[int]], dict[str, Sequence[Any]]]], form: str) -> Rows:
+def gather(parts: Iterable[tuple[Sequence[Sequence[int]], Mapping[str, Sequence[Any]]]], form: str) -> Rows:
     """Join batches of (places, {column: cells}) into rows of text. A batch may lack some of the columns."""
     tables, numbers, count = [], [np.empty((0, 2), np.int64)], 0
     with tqdm(desc="Reading", unit=" rows", disable=None, leave=False, delay=1) as progress:

@@ -54,7 +54,8 @@ def _records(sheet: CalamineSheet, header_row: int, columns: dict[str, int]) -> 
     merged_until = _merged_downwards(sheet)
     # For each column, the last row of a merged cell and its value, which the file holds only in the first.
     spans: dict[str, tuple[int, Any]] = dict.fromkeys(columns, (0, None))
-    for row, cells in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+    lines: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for row, cells in enumerate(lines, 1):
         if row <= header_row or cells.count("") == len(cells) or not any(str(cell).strip() for cell in cells):
             continue
         for name, at in columns.items():
