@@ -38,7 +38,7 @@ class Report:
         noun = {"topics": "opener", "dialogues": "utterance", "labels": "label"}[self.kind]
         already = f"The project already has {_count(self.known, noun)} from this file." if self.known else ""
         if not self.changes:
-            return f"Nothing {'was added' if self.stored else 'to add'}. {already}".strip()
+            return f"Nothing {'was added' if self.stored else 'to add'}. {already or f'The file holds no {noun}s.'}"
         added = [_count(count, name) for count, name in [(self.added, noun), (self.labels, "label")] if count]
         sentences = [
             f"{'Added' if self.stored else 'Ready to add'} {' and '.join(added)}." if added else "",

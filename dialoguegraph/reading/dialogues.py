@@ -56,7 +56,9 @@ def utterance_rows(path: Path | str, format: str | None, language: str) -> Rows:
         format = format or _recognise(source)
         rows = READERS[format](source, language)
     if not len(rows):
-        raise Refused(" ".join(["The file holds no utterances.", *rows.notes]))
+        raise Refused(
+            " ".join(["The file holds no utterances.", *(rows.notes or ["It is empty, or has only a header."])])
+        )
     rows = rows.with_names(*(name for name in COLUMNS if name != "text"))
     rows.require("id", "text")
     first = positions(rows["id"], rows["id"])

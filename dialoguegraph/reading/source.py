@@ -75,7 +75,7 @@ def _gunzip(packed: bytes) -> bytes:
 
 def _kind_of(data: bytes) -> Kind:
     if not data or data.isspace():
-        raise Refused("The file is empty.")
+        return Kind.JSON  # A table without rows, as JSON Lines has no header.
     if data.startswith(PARQUET):
         return Kind.PARQUET
     if data.startswith(OLD_EXCEL):

@@ -19,7 +19,10 @@ def read_columns(path: Path | str, required: Sequence[str], optional: Sequence[s
     Names match in any letter case and spacing, and `"label|act"` accepts either name and returns the first.
     `language` says which legacy encoding a CSV may be in. Empty rows are skipped and empty cells are null.
     """
-    return read_table(load(path), Wanted(required, optional), language)
+    wanted = Wanted(required, optional)
+    rows = read_table(load(path), wanted, language)
+    # A file without rows has the required columns too.
+    return rows.with_columns(**{name: rows[name] for name in wanted.missing(rows.table.column_names)})
 
 
 def read_table(source: Source, wanted: Wanted, language: str) -> Rows:

@@ -20,7 +20,7 @@ def read_topics(path: Path | str, language: str = "en") -> list[tuple[str, str]]
 def topic_rows(path: Path | str, language: str) -> Rows:
     rows = read_columns(path, COLUMNS, language=language).with_names("topic")
     if not len(rows):
-        raise Refused("The file has a header but no topics.")
+        raise Refused("The file holds no topics: it is empty, or has only a header.")
     openers = blank_to_null(pc.utf8_trim_whitespace(rows["opener"]))
     rows = rows.with_columns(topic=composed(rows["topic"]), opener=composed(openers))
     rows.require("topic", "opener")

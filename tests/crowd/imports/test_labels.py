@@ -78,7 +78,7 @@ def test_a_preview_changes_neither_labels_nor_scheme(project, add):
 
 
 def test_a_file_of_blank_labels_adds_nothing(add):
-    assert str(add("1,ann,")) == "Nothing was added.\nRows with a blank label, left out: 1."
+    assert str(add("1,ann,")) == "Nothing was added. The file holds no labels.\nRows with a blank label, left out: 1."
 
 
 def test_an_act_column_added_later_counts_as_one_more_rater(project, add, tmp_path):

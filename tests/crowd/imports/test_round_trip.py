@@ -62,3 +62,10 @@ def test_an_act_that_never_won_a_consensus_comes_along_with_the_labels(db, expor
     import_labels(copy, export(project, "labels"))
     assert copy.own_acts == project.own_acts
     assert export(copy, "labels").read_bytes() == export(project, "labels").read_bytes()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_labels_of_a_project_that_has_none_import_as_nothing(db, export, format):
+    project = make_project()
+    report = import_labels(project, export(project, "labels", format))
+    assert str(report) == "Nothing was added. The file holds no labels."

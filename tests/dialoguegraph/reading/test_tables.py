@@ -137,7 +137,7 @@ def test_blank_labels_are_missing_and_the_last_label_counts(tmp_path):
         ('{"subject": "a", "opener": "b"}', "no column named topic.*'subject', 'opener'"),
         ("topic,opener,Opener\na,b,c\n", "2 columns named opener"),
         (workbook(One=[HEADER, ["a", "b"]], Two=[HEADER, ["c", "d"]]), "The sheets 'One', 'Two' all have"),
-        (" \n", "The file is empty"),
+        (" \n", "it is empty"),
         (b"\xef\xbb\xbf", "no column named topic"),
         ("topic,opener\n", "no topics"),
         (table([HEADER, ["a", "b"]], "csv.gz")[:-9], "cut short"),
