@@ -1,35 +1,18 @@
 """Many workers at once, each on a connection of their own."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from threading import Barrier
 
 import pytest
-from django.db import connection
 
 from crowd.audit.rules import audit
 from crowd.graph.removal import remove_utterances
 from crowd.labelling.offers import open_judging
 from crowd.work.tasks import answer_task, next_task
 from tests.factories import grow, make_project, make_workers, write
+from tests.threads import at_once
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-
-def at_once(calls):
-    start = Barrier(len(calls))
-
-    def run(call):
-        try:
-            connection.ensure_connection()
-            start.wait()
-            return call()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(len(calls)) as pool:
-        return list(pool.map(run, calls))
 
 
 def write_all(writer):

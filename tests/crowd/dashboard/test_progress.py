@@ -1,0 +1,68 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from crowd.dashboard.progress import count_progress
+from crowd.projects.setup import change_project
+from crowd.web import recent
+from tests.factories import api_headers, grow, label_all, make_project, make_workers, signed_in, write
+
+pytestmark = pytest.mark.django_db
+
+
+def remedies(project):
+    return [holdup.remedy for holdup in count_progress(project).holdups]
+
+
+def test_progress_counts_each_stage_and_topic(client):
+    project = make_project("chat", topics=2)
+    grow(project)
+    label_all(project)
+    progress = client.get("/api/v1/projects/chat/progress", headers=api_headers()).json()
+    assert [progress[name] for name in ["utterances", "dialogues", "spent", "holdups"]] == [14, 8, 90, []]
+    assert [(stage["kind"], stage["done"], stage["total"]) for stage in progress["stages"]] == [
+        ("write", 12, 12),
+        ("label", 42, 42),
+    ]
+    assert [(topic["name"], topic["written"], topic["dialogues"]) for topic in progress["topics"]] == [
+        ("Topic 1", 6, 4),
+        ("Topic 2", 6, 4),
+    ]
+    assert sum(period["tasks"]["write"] for period in progress["throughput"]["periods"]) == 12
+
+
+def test_finish_is_forecast_from_the_recent_pace():
+    project = make_project(topics=30, branching=[1], time_zone="Asia/Kolkata")
+    (writer,) = make_workers(project, "B")
+    for _ in range(10):
+        write(writer)
+    hours = timedelta(hours=5)
+    project.tasks.update(started_at=F("started_at") - hours, ended_at=F("ended_at") - hours)
+    progress = count_progress(project)
+    assert abs(progress.stages[0].expected_finish - (timezone.now() + 2 * hours)) < timedelta(minutes=1)
+    assert (progress.throughput.unit, sum(p.tasks["write"] for p in progress.throughput.periods[-7:-4])) == ("hour", 10)
+
+
+def test_each_holdup_says_what_to_do():
+    assert remedies(make_project(topics=0)) == ["Add topics"]
+    project = make_project(branching=[3, 2])
+    assert remedies(project) == ["Invite 2 more role A writers", "Invite 3 more role B writers"]
+    grow(project, make_workers(project, "B", 2) + make_workers(project, "A", 2))
+    assert remedies(project) == ["Invite 1 more role B writer", "Open labelling"]
+    assert count_progress(project).holdups[0].problem.startswith("Nobody can fill 1 slot:")
+    grow(project)
+    label_all(project, annotators=make_workers(project, "annotator", 2))
+    assert remedies(project) == ["Invite 1 more annotator"]
+    make_workers(project, "annotator")
+    change_project(project, state="paused", max_spend=count_progress(project).spent)
+    assert remedies(project) == ["Reopen it", "Raise the cap"]
+
+
+def test_large_projects_page_does_not_wait_for_the_count(client, monkeypatch):
+    monkeypatch.setattr(recent, "SMALL_PROJECT", 2)
+    grow(make_project("chat"))
+    assert "Counting…" in signed_in(client).get("/p/chat/overview").text
+    assert "Complete dialogues" in client.get("/p/chat/overview", headers={"HX-Request": "true"}).text
+    assert "Complete dialogues" in client.get("/p/chat/overview").text

@@ -1,0 +1,160 @@
+import csv
+import io
+
+import pytest
+from django.db import IntegrityError, transaction
+from django.db.models import F
+
+from crowd.audit.rules import audit
+from crowd.labelling.offers import open_judging
+from crowd.pay.costs import Estimate, count_costs, estimate
+from crowd.pay.ledger import balances, grant_bonus, withhold
+from crowd.pay.money import format_money, to_minor
+from crowd.pay.payouts import amounts, create_payout
+from crowd.recruiting.models import Entrance, Visit
+from crowd.work.tasks import answer_task, next_task
+from dialoguegraph.errors import Refused
+from tests.factories import api_headers, grow, make_project, make_workers, signed_in, write
+from tests.threads import at_once
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def project():
+    return make_project("chat", topics=3, currency="USD", pay_write=75, max_spend=1000)
+
+
+@pytest.fixture
+def writer(project):
+    (writer,) = make_workers(project, "B")
+    write(writer)
+    write(writer)
+    return writer
+
+
+def owed(worker):
+    return balances(worker.project).get(pk=worker.pk).owed
+
+
+def table(response):
+    return list(csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig"))))
+
+
+@pytest.mark.parametrize(
+    ("typed", "currency", "minor", "shown"),
+    [
+        ("4", "JPY", 4, "¥4"),
+        ("0.07", "USD", 7, "$0.07"),
+        ("１.５", "EUR", 150, "€1.50"),
+        ("1.005", "KWD", 1005, "KWD1.005"),
+    ],
+)
+def test_amounts_are_exact_in_any_currency(typed, currency, minor, shown):
+    assert (to_minor(typed, currency), format_money(minor, currency)) == (minor, shown)
+
+
+@pytest.mark.parametrize("typed", ["0.5", "-1", "", "1,000", "NaN", "Infinity", "1e99", "four"])
+def test_amount_that_cannot_be_paid_is_refused(typed):
+    with pytest.raises(Refused):
+        to_minor(typed, "JPY")
+
+
+def test_payout_holds_each_earning_once(project, writer):
+    grant_bonus(writer, 20, "Thanks")
+    assert amounts(create_payout(project)) == [{"worker": writer.pseudonym, "amount": 170}]
+    assert (create_payout(project), project.payouts.count()) == (None, 1)
+    write(writer)
+    assert amounts(create_payout(project)) == [{"worker": writer.pseudonym, "amount": 75}]
+    assert (owed(writer), audit(project)) == (0, [])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_admins_who_create_a_payout_at_once_share_no_earning(project, writer):
+    payouts = at_once([lambda: amounts(create_payout(project))] * 5)
+    assert [line["amount"] for payout in payouts for line in payout] == [150]
+
+
+def test_ledger_cannot_be_rewritten(project, writer):
+    create_payout(project)
+    write(writer)
+    unpaid, paid = project.entries.filter(payout=None), project.entries.exclude(payout=None)
+    for change in [lambda: unpaid.update(amount=1), lambda: paid.update(payout=None), unpaid.delete]:
+        with pytest.raises(IntegrityError), transaction.atomic():
+            change()
+
+
+def test_only_unpaid_earnings_can_be_withheld_and_only_with_a_reason(project, writer):
+    create_payout(project)
+    write(writer)
+    for note, amount in [(" ", None), ("Spam", 76), ("Spam", 0), ("Spam", -5)]:
+        with pytest.raises(Refused):
+            withhold(writer, note, amount)
+    assert (withhold(writer, "Spam").amount, owed(writer), create_payout(project)) == (-75, 0, None)
+    assert (project.utterances.live().written().count(), audit(project)) == (3, [])
+
+
+def test_bonus_cannot_exceed_the_spending_cap(project, writer):
+    with pytest.raises(Refused, match="spending cap"):
+        grant_bonus(writer, 851)
+    grant_bonus(writer, 850)
+    assert (next_task(writer, "write").reason, audit(project)) == ("closed", [])
+
+
+def test_estimate_is_for_full_trees_or_the_budget():
+    assert estimate(make_project(topics=2, branching=[3, 3])) == Estimate(2, 24, 96, 78, 78)
+    assert estimate(make_project(topics=2, branching=[3, 3], max_utterances=10)).writing == 40
+
+
+def test_hourly_rate_and_cost_of_a_dialogue_follow_from_the_tasks():
+    project = make_project(branching=[1, 2])
+    grow(project)
+    project.tasks.update(ended_at=F("started_at") + (F("expires_at") - F("started_at")) / 20)
+    costs = count_costs(project)
+    assert (costs.efforts[0].hourly_rate, costs.cost_per_dialogue, costs.seconds_per_dialogue) == (480, 6, 45)
+
+
+def test_payout_downloads_twice_alike_as_a_table_and_for_prolific(client, project, writer):
+    (other,) = make_workers(project, "B")
+    write(other)
+    project.workers.filter(pk=other.pk).update(outside_id="=cmd()")
+    entrance = Entrance.objects.create(project=project, kind="prolific")
+    Visit.objects.create(link=writer.links.get(), entrance=entrance, participant="5f0a")
+    signed_in(client).post("/p/chat/pay/payouts")
+    url = f"/p/chat/pay/payouts/{project.payouts.get().pk}"
+    first = table(client.get(f"{url}.csv"))
+    write(writer)
+    assert table(client.get(f"{url}.csv")) == first
+    assert [(row["outside_id"], row["amount"]) for row in first] == [("", "1.50"), ("'=cmd()", "0.75")]
+    assert client.get(f"{url}.prolific").getvalue() == b"5f0a,1.50\n"
+
+
+def test_pay_can_be_scripted(client, project, writer):
+    def post(path, body=None):
+        return client.post(
+            f"/api/v1/projects/chat/{path}", body or {}, "application/json", headers=api_headers()
+        ).json()
+
+    post(f"workers/{writer.pseudonym}/bonus", {"amount": 30})
+    post(f"workers/{writer.pseudonym}/withhold", {"amount": 5, "note": "Too short"})
+    assert post("payouts")["amounts"] == [{"worker": writer.pseudonym, "amount": 175}]
+    balance = {"worker": writer.pseudonym, "earned": 175, "paid_out": 175, "owed": 0}
+    assert client.get("/api/v1/projects/chat/pay", headers=api_headers()).json()["balances"] == [balance]
+
+
+def test_record_of_tasks_gives_flags_review_and_consent_under_pseudonyms(client):
+    project = make_project("talk", branching=[1], reviewers=1)
+    (writer,), (reviewer,) = make_workers(project, "B"), make_workers(project, "annotator")
+    project.workers.update(outside_id="ann@example.org")
+    writer.consent_version = 2
+    write(writer, "Hm", pasted=True)
+    open_judging(project, "review")
+    answer_task(reviewer, next_task(reviewer, "review").task["id"], {"interest": 2})
+    rows = table(signed_in(client).get("/p/talk/pay/tasks.csv"))
+    assert [
+        [row[name] for name in ["worker", "kind", "pay", "flags", "review", "consent_version"]] for row in rows
+    ] == [
+        [writer.pseudonym, "write", "4", "pasted", "passed", "2"],
+        [reviewer.pseudonym, "review", "2", "", "", ""],
+    ]
+    assert "example.org" not in str(rows)
