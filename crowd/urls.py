@@ -14,4 +14,7 @@ urlpatterns = [
     path("", include("crowd.pay.urls")),
     path("", include("crowd.quality.urls")),
     path("", include("crowd.dashboard.urls")),
+    path("", include("crowd.accounts.urls")),
+    path("", include("crowd.projects.urls")),
+    path("", include("crowd.recruiting.urls")),
 ]

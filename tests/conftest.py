@@ -94,3 +94,19 @@ def new_page(browser, page_problems):
 def page(new_page):
     """A page that fails the test on a console error or a request to another host."""
     return new_page()
+
+
+@pytest.fixture
+def api(client, db):
+    """Calls the admin API as the owner, below /api/v1/projects. Checks the status and returns the JSON."""
+    from tests.factories import api_headers
+
+    headers = api_headers()
+
+    def call(method, path, body=None, status=200):
+        send = getattr(client, method)
+        reply = send(f"/api/v1/projects{path}", body, content_type="application/json", headers=headers)
+        assert reply.status_code == status, reply.text
+        return reply.json() if reply.content else None
+
+    return call

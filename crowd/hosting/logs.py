@@ -3,7 +3,7 @@
 import logging
 import re
 
-LINK_TOKEN = re.compile(r"(/(?:join|sign-in)/+)[^\s/'\"]+")
+LINK_TOKEN = re.compile(r"(/(?:enter|join|sign-in)/+)[^\s/'\"]+")
 
 
 class TokenHidingFormatter(logging.Formatter):

@@ -41,6 +41,10 @@ class Entrance(models.Model):
             )
         ]
 
+    @property
+    def gives_judging(self) -> bool:
+        return self.judges or self.role == Entrance.Role.ANNOTATOR
+
 
 class Visit(models.Model):
     """One arrival at an entrance. A Prolific participant makes one per submission, all as the same worker."""

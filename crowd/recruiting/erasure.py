@@ -1,0 +1,74 @@
+"""Erasing a worker. Their pseudonym stays, so that the ledger and the agreement figures remain whole."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Min, Q, Sum
+
+from crowd.accounts.models import Worker
+from crowd.exports.models import Snapshot
+from crowd.graph.removal import remove_utterances
+from crowd.jobs.models import TrainedModel
+from crowd.recruiting.models import Erasure, Feedback, Visit
+from crowd.recruiting.workers import hand_back_tasks, revoke_links
+from crowd.work.locks import lock_project
+
+ERASED = "[erased]"
+
+
+@dataclass
+class Traces:
+    """What erasing a worker would touch, and the copies of their text that it cannot."""
+
+    erased: bool
+    utterances: int
+    unpaid: int
+    snapshots: list[Snapshot]
+    models: list[TrainedModel]
+
+
+@transaction.atomic
+def erase_worker(worker: Worker, erase_text: bool) -> None:
+    """Forget who the worker is and shut them out. Their text can go now or by a later call."""
+    project = worker.project
+    lock_project(project)
+    hand_back_tasks(worker)
+    revoke_links(worker)
+    Worker.objects.filter(pk=worker.pk).update(outside_id="", blocked=True)
+    Visit.objects.filter(link__worker=worker).update(participant="")
+    Feedback.objects.filter(worker=worker).delete()
+    project.flags.filter(reporter=worker).update(detail="")
+    Erasure.objects.get_or_create(worker=worker)
+    if erase_text:
+        written = project.utterances.filter(author=worker)
+        remove_utterances(project, written.values_list("pk", flat=True))
+        written.update(text=ERASED)
+        project.flags.filter(utterance__in=written).update(detail="")
+        worker.tasks.filter(late_answer__has_key="text").update(late_answer={"text": ERASED})
+        Erasure.objects.filter(worker=worker).update(text_erased=True)
+
+
+def find_traces(worker: Worker) -> Traces:
+    project = worker.project
+    written = project.utterances.filter(author=worker)
+    snapshots, models = [], []
+    if since := written.aggregate(first=Min("created_at"))["first"]:
+        snapshots = [s for s in project.snapshots.filter(created_at__gte=since).order_by("pk") if _holds(s, worker)]
+        # A model whose snapshot is gone cannot be cleared, so it is listed.
+        clean = project.snapshots.exclude(pk__in=[snapshot.pk for snapshot in snapshots])
+        cleared = Q(info__snapshot__in=list(clean.values_list("name", flat=True)))
+        models = list(project.trained_models.filter(created_at__gte=since).exclude(cleared).order_by("pk"))
+    return Traces(
+        erased=Erasure.objects.filter(worker=worker).exists(),
+        utterances=written.exclude(text=ERASED).count(),
+        unpaid=project.entries.filter(worker=worker, payout=None).aggregate(sum=Sum("amount", default=0))["sum"],
+        snapshots=snapshots,
+        models=models,
+    )
+
+
+def _holds(snapshot: Snapshot, worker: Worker) -> bool:
+    from pyarrow import parquet
+
+    theirs = [("author", "=", worker.pseudonym), ("text", "!=", ERASED)]
+    return parquet.read_table(snapshot.folder / "utterances.parquet", columns=["author"], filters=theirs).num_rows > 0

@@ -1,0 +1,71 @@
+"""What an admin can do about one worker."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from crowd.accounts.links import Invitation, new_link
+from crowd.accounts.models import Link, Worker
+from crowd.projects.models import Project
+from crowd.recruiting.models import Erasure, Visit
+from crowd.work.models import Task
+from crowd.work.tasks import skip_task
+from dialoguegraph.errors import Refused
+
+# What `change_worker` may set.
+CHANGEABLE = ["outside_id", "judges", "max_tasks", "qualified", "blocked"]
+
+
+def roster(project: Project) -> QuerySet[Worker]:
+    """The project's workers, with whether each `has_link` that works and whether they are `erased`."""
+    return project.workers.annotate(
+        has_link=Exists(Link.objects.filter(worker=OuterRef("pk"), revoked=False)),
+        erased=Exists(Erasure.objects.filter(worker=OuterRef("pk"))),
+    )
+
+
+def present_invitation(invitation: Invitation) -> dict[str, str]:
+    return {"worker": invitation.worker.pseudonym, "url": invitation.url, "token": invitation.token}
+
+
+@transaction.atomic
+def change_worker(worker: Worker, **fields: Any) -> None:
+    _require_reachable(worker)
+    if worker.role == Worker.Role.ANNOTATOR and fields.get("judges") is False:
+        raise Refused("An annotator always labels and reviews. Block them to stop their work.", field="judges")
+    Worker.objects.filter(pk=worker.pk).update(**fields)
+    if fields.get("blocked"):
+        hand_back_tasks(worker)
+
+
+def hand_back_tasks(worker: Worker) -> None:
+    """Free the slots that the worker holds, without waiting for the leases to run out."""
+    for task in worker.tasks.filter(state__in=[Task.State.HELD, Task.State.LAPSED]):
+        skip_task(worker, task.pk)
+
+
+def revoke_links(worker: Worker) -> None:
+    worker.links.update(revoked=True)
+
+
+@transaction.atomic
+def renew_link(worker: Worker) -> Invitation:
+    """Replace the worker's links with a new one, which carries on their latest visit and so its completion code."""
+    _require_reachable(worker)
+    revoke_links(worker)
+    visit = Visit.objects.filter(link__worker=worker).order_by("pk").last()
+    invitation = new_link(worker)
+    if visit:
+        link = worker.links.filter(revoked=False)
+        link.update(earned_before=visit.link.earned_before, created_at=visit.link.created_at)
+        visit.link = link.get()
+        visit.save(update_fields=["link"])
+    return invitation
+
+
+def _require_reachable(worker: Worker) -> None:
+    if worker.role == Worker.Role.IMPORTED:
+        raise Refused("This person is known only from an imported file, and does no work here.")
+    if Erasure.objects.filter(worker=worker).exists():
+        raise Refused("This worker has been erased. Invite them again as a new worker.")

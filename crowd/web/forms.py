@@ -1,0 +1,34 @@
+"""Between a page's form and the rule that it calls."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+from django.http import HttpRequest, QueryDict
+
+from dialoguegraph.errors import Refused
+
+
+class LinesField(forms.CharField):
+    """Several lines of text. Browsers send line breaks as CRLF, and they are stored as LF."""
+
+    def __init__(self, *, label: str, rows: int = 4, help_text: str = "", max_length: int = 100_000) -> None:
+        widget = forms.Textarea({"rows": rows})
+        super().__init__(label=label, help_text=help_text, max_length=max_length, required=False, widget=widget)
+
+    def to_python(self, value: object) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+def posted(request: HttpRequest, button: str | None = None) -> QueryDict | None:
+    """What to bind a form to: the POST, if it came from this form's button on a page that has several."""
+    return request.POST if request.method == "POST" and (button is None or button in request.POST) else None
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show a rule's refusal beside the field that it names, so that nothing typed is lost."""
+    try:
+        yield
+    except Refused as refusal:
+        form.add_error(refusal.field if refusal.field in form.fields else None, str(refusal))

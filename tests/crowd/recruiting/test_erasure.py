@@ -1,0 +1,97 @@
+import pytest
+from django.apps import apps
+from django.core import serializers
+
+from crowd.accounts.links import find_link
+from crowd.audit.rules import audit
+from crowd.exports.snapshots import take_snapshot
+from crowd.recruiting.entrances import admit, open_entrances
+from crowd.recruiting.erasure import erase_worker, find_traces
+from crowd.recruiting.feedback import give_feedback
+from crowd.work.tasks import answer_task, next_task
+from dialoguegraph.errors import Refused
+from tests.factories import grow, label_all, let_time_pass, make_project, make_workers, signed_in, write
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def project():
+    return make_project("talk", topics=2, branching=[1, 1], word_list=["secret"])
+
+
+@pytest.fixture
+def worker(project):
+    """A Prolific participant with a reply, a late reply, a report and a comment."""
+    worker = admit(open_entrances(project, "prolific", completion_code="C")[0], "token", "participant-7")
+    write(worker, "A private secret")
+    task = next_task(worker, "write").task
+    let_time_pass(project)
+    grow(project)
+    assert answer_task(worker, task["id"], {"text": "A private afterthought"})[0].outcome == "late"
+    project.flags.create(utterance=project.utterances.first(), reason="reported", reporter=worker, detail="My note")
+    give_feedback(worker, 3, "My comment")
+    label_all(project)
+    return worker
+
+
+def stored(*texts):
+    """Those of the texts that any row of any table holds."""
+    rows = [row for model in apps.get_app_config("crowd").get_models() for row in model.objects.all()]
+    dump = serializers.serialize("json", rows)
+    return [text for text in texts if text in dump]
+
+
+PERSONAL = ["participant-7", "My note", "My comment"]
+WRITTEN = ["A private secret", "A private afterthought"]
+
+
+def test_erasing_a_worker_keeps_their_text_if_asked(api, project, worker):
+    assert stored(*PERSONAL, *WRITTEN) == PERSONAL + WRITTEN
+    api("post", f"/talk/workers/{worker.pseudonym}/erasure", {"erase_text": False})
+    assert stored(*PERSONAL, *WRITTEN) == WRITTEN
+    assert (project.utterances.live().count(), find_link("token")) == (6, None)
+    api("post", f"/talk/workers/{worker.pseudonym}/link", status=400)
+    api("patch", f"/talk/workers/{worker.pseudonym}", {"blocked": False}, status=400)
+
+
+def test_erased_text_is_overwritten_and_the_ledger_stays_whole(client, project, worker):
+    ledger = list(project.entries.order_by("pk").values())
+    url = f"/p/talk/people/workers/{worker.pseudonym}/erase"
+    assert "still owed ¥8" in signed_in(client).get(url).text
+    client.post(url, {"text": "erase", "sure": "on"})
+    assert stored(*PERSONAL, *WRITTEN) == []
+    assert list(project.entries.order_by("pk").values()) == ledger
+    assert project.utterances.live().count() == 4
+    assert audit(project) == []
+    assert write(make_workers(project, "B")[0])
+
+
+def test_nothing_is_erased_without_a_choice_about_the_text(client, api, worker):
+    signed_in(client).post(f"/p/talk/people/workers/{worker.pseudonym}/erase", {"sure": "on"})
+    api("post", f"/talk/workers/{worker.pseudonym}/erasure", {}, status=400)
+    assert stored(*PERSONAL) == PERSONAL
+
+
+def test_a_reply_under_way_cannot_arrive_after_the_erasure(project):
+    [worker] = make_workers(project, "B")
+    task = next_task(worker, "write").task
+    erase_worker(worker, erase_text=True)
+    with pytest.raises(Refused):
+        answer_task(worker, task["id"], {"text": "Too late"})
+
+
+def test_the_snapshots_and_models_that_hold_their_text_are_listed(api, project):
+    def snapshot_and_train(name):
+        take_snapshot(project, name)
+        project.trained_models.create(name=f"from-{name}", recipe="acts", info={"snapshot": name})
+
+    snapshot_and_train("before")
+    writer, bystander = make_workers(project, "B", 2)
+    write(writer)
+    snapshot_and_train("during")
+    erase_worker(writer, erase_text=True)
+    snapshot_and_train("after")
+    traces = {"erased": True, "utterances": 0, "unpaid": 4, "snapshots": ["during"], "models": ["from-during"]}
+    assert api("get", f"/talk/workers/{writer.pseudonym}/erasure") == traces
+    assert (find_traces(bystander).snapshots, find_traces(bystander).models) == ([], [])
