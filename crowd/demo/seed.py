@@ -33,8 +33,13 @@ GUESTS = {
 # How often each simulated annotator slips, and the act that they then choose.
 SLIP_RATES = [0.05, 0.1, 0.2]
 MISTAKEN_FOR = {
-    "CM.S": "CS.S", "CM.Q": "CS.Q", "CM.A": "CM.S",
-    "CS.S": "CM.S", "CS.Q": "CM.Q", "CS.A": "CM.A", "O": "CM.S",
+    "CM.S": "CS.S",
+    "CM.Q": "CS.Q",
+    "CM.A": "CM.S",
+    "CS.S": "CM.S",
+    "CS.Q": "CM.Q",
+    "CS.A": "CM.A",
+    "O": "CM.S",
 }
 # One reply counts as pasted, so that there is something to moderate.
 PASTED = "An automatic feeder might save your mornings."
