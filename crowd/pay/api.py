@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
 from crowd.pay.costs import count_costs, estimate
 from crowd.pay.files import payout_file, tasks_file
@@ -18,12 +19,12 @@ from crowd.pay.money import MAX_AMOUNT
 from crowd.pay.payouts import amounts, create_payout
 
 
-class BonusSerializer(serializers.Serializer):
+class BonusSerializer(Strict):
     amount = serializers.IntegerField(max_value=MAX_AMOUNT)
     note = serializers.CharField(required=False, allow_blank=True)
 
 
-class WithholdingSerializer(serializers.Serializer):
+class WithholdingSerializer(Strict):
     amount = serializers.IntegerField(required=False, help_text="By default, all that is unpaid.")
     note = serializers.CharField(help_text="The reason, which the worker sees.")
 

@@ -1,6 +1,8 @@
 """The files that the pay page and the API both send."""
 
-from django.http import StreamingHttpResponse
+from collections.abc import Collection
+
+from django.http import Http404, StreamingHttpResponse
 
 from crowd.exports.downloads import download, table_download
 from crowd.pay.models import Payout
@@ -8,10 +10,12 @@ from crowd.pay.payouts import payout_table, prolific_bonuses
 from crowd.projects.models import Project
 from crowd.work.records import task_record
 from dialoguegraph.errors import Refused
+from dialoguegraph.writing.catalogue import TABLE_FORMATS
 
 
 def payout_file(payout: Payout, extension: str) -> StreamingHttpResponse:
     """`extension` is a table format, or `prolific`."""
+    _check_format(extension, [*TABLE_FORMATS, "prolific"])
     name = f"{payout.project.slug}-payout-{payout.pk}"
     if extension != "prolific":
         return table_download(payout_table(payout), f"{name}.{extension}")
@@ -22,4 +26,10 @@ def payout_file(payout: Payout, extension: str) -> StreamingHttpResponse:
 
 
 def tasks_file(project: Project, extension: str) -> StreamingHttpResponse:
+    _check_format(extension, TABLE_FORMATS)
     return download(task_record(project, extension), f"{project.slug}-tasks.{extension}")
+
+
+def _check_format(extension: str, known: Collection[str]) -> None:
+    if extension not in known:
+        raise Http404

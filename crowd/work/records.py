@@ -47,7 +47,7 @@ def task_record(project: Project, format: str) -> Iterator[bytes]:
     import pyarrow as pa
 
     from crowd.graph.bulk import copy_out
-    from dialoguegraph.writing.tables import FORMATS, checked_format
+    from dialoguegraph.writing.tables import WRITERS
 
     text, number = pa.string(), pa.int64()
     schema = pa.schema(
@@ -64,5 +64,5 @@ def task_record(project: Project, format: str) -> Iterator[bytes]:
             "late_answer": text,
         }
     )
-    write = FORMATS[checked_format(format)]
+    write = WRITERS[format]
     return write(copy_out(_TASKS, schema, {"project": project.pk, "iso": 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'}), schema)

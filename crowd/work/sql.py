@@ -35,9 +35,10 @@ standing = Statement(
     "standing",
     """
     SELECT w.answered, w.earned, b.utterances, b.money,
-           held.id AS held_id, held.expires_at > now() AS held_in_time,
+           held.id AS held_id, held.expires_at > statement_timestamp() AS held_in_time,
            (SELECT count(*) FROM crowd_task
-            WHERE worker_id = $worker AND state = 'held' AND kind <> $kind AND expires_at > now()) AS held_otherwise,
+            WHERE worker_id = $worker AND state = 'held' AND kind <> $kind AND expires_at > statement_timestamp()
+           ) AS held_otherwise,
            coalesce((SELECT bookmark FROM crowd_task WHERE worker_id = $worker AND kind = $kind
                      ORDER BY started_at DESC LIMIT 1), 0) AS bookmark,
            (SELECT coalesce(sum(length), 0) FROM crowd_slot
@@ -51,13 +52,14 @@ standing = Statement(
 
 lapse = Statement(
     "lapse",
-    "UPDATE crowd_task SET state = 'lapsed' WHERE id = $task AND state = 'held' AND expires_at <= now() RETURNING id",
+    """UPDATE crowd_task SET state = 'lapsed'
+       WHERE id = $task AND state = 'held' AND expires_at <= statement_timestamp() RETURNING id""",
     before=_LOCK,
 )
 
 _RANGES = """unnest($queues::text[], $urgent::bool[], $low::float8[], $high::float8[], $keep::int[])
              WITH ORDINALITY r(queue, urgent, low, high, keep, preference)"""
-_FREE = "(s.leased_until IS NULL OR s.leased_until <= now())"
+_FREE = "(s.leased_until IS NULL OR s.leased_until <= statement_timestamp())"
 _IN_RANGE = f"""s.project_id = $project AND s.state = 'open' AND s.queue = r.queue AND s.urgent = r.urgent
                 AND s.rank >= r.low AND s.rank < r.high AND ($may_start OR s.continues OR NOT {_FREE})"""
 _ELIGIBLE = """$worker::bigint <> ALL(s.barred) AND NOT EXISTS (
@@ -107,8 +109,9 @@ claim = Statement(
         ORDER BY r.preference LIMIT 1),
     {_granted("picked")},
     leased AS (
-        UPDATE crowd_slot SET holder_id = $worker, leased_until = now() + $lease::int * interval '1 second',
-                              urgent = true, reserved = length, funds = size * $rate::bigint
+        UPDATE crowd_slot
+        SET holder_id = $worker, leased_until = statement_timestamp() + $lease::int * interval '1 second',
+            urgent = true, reserved = length, funds = size * $rate::bigint
         WHERE id = (SELECT id FROM picked) AND EXISTS (SELECT FROM granted)
         RETURNING funds, leased_until)
     INSERT INTO crowd_task (project_id, worker_id, slot_id, item_id, kind, state, size, price, consent_version,
@@ -119,7 +122,7 @@ claim = Statement(
     ON CONFLICT (item_id, kind, worker_id) DO UPDATE
     SET slot_id = excluded.slot_id, state = 'held', size = excluded.size, price = excluded.price,
         consent_version = excluded.consent_version, bookmark = excluded.bookmark, expires_at = excluded.expires_at,
-        started_at = now()
+        started_at = statement_timestamp()
     RETURNING id
     """,
     before=_LOCK,
@@ -174,8 +177,8 @@ lease = Statement(
     "lease",
     f"""
     SELECT t.id, t.kind, t.state, t.item_id, t.price, t.expires_at,
-           extract(epoch FROM now() - t.started_at)::float8 AS seconds_taken,
-           extract(epoch FROM now() - t.expires_at)::float8 AS seconds_over,
+           extract(epoch FROM statement_timestamp() - t.started_at)::float8 AS seconds_taken,
+           extract(epoch FROM statement_timestamp() - t.expires_at)::float8 AS seconds_over,
            s.id AS slot_id, s.state AS slot_state, s.queue, s.number, s.rank, s.length, s.reserved, s.funds,
            s.continues, s.holder_id IS NOT DISTINCT FROM t.worker_id AS slot_is_mine, {_FREE} AS slot_is_free,
            s.chain[1:t.size] AS target_ids,
@@ -191,7 +194,8 @@ settle = Statement(
     "settle",
     """
     WITH ended AS (
-        UPDATE crowd_task SET state = $state, ended_at = now(), reply_id = $reply, late_answer = $late_answer
+        UPDATE crowd_task
+        SET state = $state, ended_at = statement_timestamp(), reply_id = $reply, late_answer = $late_answer
         WHERE id = $task),
     filled AS (
         UPDATE crowd_slot SET state = 'done', reserved = 0, funds = 0, holder_id = $worker, leased_until = NULL
@@ -199,7 +203,8 @@ settle = Statement(
     paid AS (
         INSERT INTO crowd_entry (project_id, worker_id, reason, amount, task_id)
         SELECT $project, $worker, 'task', $amount::bigint, $task WHERE $amount::bigint > 0)
-    UPDATE crowd_worker SET answered = answered + 1, earned = earned + $amount::bigint, last_answer_at = now()
+    UPDATE crowd_worker
+    SET answered = answered + 1, earned = earned + $amount::bigint, last_answer_at = statement_timestamp()
     WHERE id = $worker RETURNING id
     """,
 )

@@ -14,7 +14,7 @@ from crowd.pay.payouts import amounts, create_payout
 from crowd.recruiting.models import Entrance, Visit
 from crowd.work.tasks import answer_task, next_task
 from dialoguegraph.errors import Refused
-from tests.factories import api_headers, grow, make_project, make_workers, signed_in, write
+from tests.factories import grow, make_project, make_workers, signed_in, write
 from tests.threads import at_once
 
 pytestmark = pytest.mark.django_db
@@ -129,17 +129,12 @@ def test_payout_downloads_twice_alike_as_a_table_and_for_prolific(client, projec
     assert client.get(f"{url}.prolific").getvalue() == b"5f0a,1.50\n"
 
 
-def test_pay_can_be_scripted(client, project, writer):
-    def post(path, body=None):
-        return client.post(
-            f"/api/v1/projects/chat/{path}", body or {}, "application/json", headers=api_headers()
-        ).json()
-
-    post(f"workers/{writer.pseudonym}/bonus", {"amount": 30})
-    post(f"workers/{writer.pseudonym}/withhold", {"amount": 5, "note": "Too short"})
-    assert post("payouts")["amounts"] == [{"worker": writer.pseudonym, "amount": 175}]
+def test_pay_can_be_scripted(api, project, writer):
+    api("post", f"/chat/workers/{writer.pseudonym}/bonus", {"amount": 30})
+    api("post", f"/chat/workers/{writer.pseudonym}/withhold", {"amount": 5, "note": "Too short"})
+    assert api("post", "/chat/payouts")["amounts"] == [{"worker": writer.pseudonym, "amount": 175}]
     balance = {"worker": writer.pseudonym, "earned": 175, "paid_out": 175, "owed": 0}
-    assert client.get("/api/v1/projects/chat/pay", headers=api_headers()).json()["balances"] == [balance]
+    assert api("get", "/chat/pay")["balances"] == [balance]
 
 
 def test_record_of_tasks_gives_flags_review_and_consent_under_pseudonyms(client):

@@ -16,7 +16,7 @@ from crowd.work.tasks import next_task
 from tests.factories import api_headers, grow, label_all, make_project, signed_in
 
 ROUTES = sorted({route for _view, route, *_ in extract_views_from_urlpatterns(urlpatterns)})
-OPEN_TO_ALL = {"healthz", "api/v1/schema", "language", "sign-in", "sign-out"}
+OPEN_TO_ALL = {"healthz", "api/v1/schema", "language", "sign-in", "sign-in/<str:token>", "sign-out"}
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 
