@@ -82,6 +82,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "crowd.hosting.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "crowd.hosting.middleware.KnownHost",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "crowd.hosting.middleware.body_size_limit",
     "crowd.hosting.middleware.DatabaseOutage",

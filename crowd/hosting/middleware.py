@@ -1,15 +1,28 @@
-"""What holds for every request: a limit on its size, a content security policy, and a plain reply in an outage."""
+"""What holds for every request: a known host, a size limit, a content security policy, and a 503 in an outage."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import DisallowedHost
 from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.middleware.common import CommonMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
 from crowd.web.access import SESSION_KEY
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+class KnownHost(CommonMiddleware):
+    """Django's host check, with a reply that helps whoever set up a tunnel and forgot to name it."""
+
+    def process_request(self, request: HttpRequest) -> Any:
+        try:
+            return super().process_request(request)
+        except DisallowedHost:
+            return _error(request, 400, "unknown_host", "To serve this address, start with PUBLIC_URL set to it.")
 
 
 def body_size_limit(get_response: Handler) -> Handler:

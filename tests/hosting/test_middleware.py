@@ -77,3 +77,8 @@ def test_refused_request_is_logged_without_its_token(installation):
         urlopen(request)
     assert "/join/[hidden]" in installation.log
     assert "0123456789abcdef" not in installation.log
+
+
+def test_unknown_host_is_refused_with_the_remedy(client):
+    reply = client.get("/healthz", headers={"Host": "elsewhere.example"})
+    assert (reply.status_code, reply.text) == (400, "To serve this address, start with PUBLIC_URL set to it.")
