@@ -17,4 +17,5 @@ urlpatterns = [
     path("", include("crowd.accounts.urls")),
     path("", include("crowd.projects.urls")),
     path("", include("crowd.recruiting.urls")),
+    path("", include("crowd.jobs.urls")),
 ]

@@ -4,9 +4,10 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
+from django.db.models.functions import Now
 
 from crowd.graph.models import UNCHECKED
+from dialoguegraph.recipes import RECIPES
 
 TAG = "tag"
 
@@ -24,9 +25,12 @@ class Queue(models.TextChoices):
 class Device(models.Model):
     """A processor or graphics card that a running worker offers. The worker renews the row every few seconds."""
 
-    name = models.CharField(max_length=300, unique=True)
+    name = models.CharField(max_length=300)
     queue = models.CharField(max_length=10, choices=Queue)
     seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "queue"], name="one_offer_per_device")]
 
 
 class Job(models.Model):
@@ -45,6 +49,8 @@ class Job(models.Model):
     preset = models.CharField(max_length=20, blank=True)
     # Only those that differ from the preset's.
     settings = models.JSONField(default=dict, blank=True)
+    # Null until the job starts, unless the admin chose one.
+    snapshot = models.ForeignKey("crowd.Snapshot", models.RESTRICT, null=True, related_name="jobs")
     # What it trained, or what it tags with.
     model = models.ForeignKey("crowd.TrainedModel", models.SET_NULL, null=True, related_name="jobs")
     path = models.CharField(max_length=20, default=new_path, editable=False)
@@ -62,7 +68,7 @@ class Job(models.Model):
     log = models.TextField(blank=True)
 
     created_at = models.DateTimeField(auto_now_add=True)
-    queued_at = models.DateTimeField(default=timezone.now)
+    queued_at = models.DateTimeField(db_default=Now())
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -77,8 +83,28 @@ class Job(models.Model):
         return Path(settings.MEDIA_ROOT, "jobs", self.path)
 
     @property
+    def log_file(self) -> Path:
+        return self.folder / "log.txt"
+
+    @property
     def is_active(self) -> bool:
-        return self.state in (Job.State.QUEUED, Job.State.RUNNING)
+        return self.state in ACTIVE
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.state in STOPPED
+
+    @property
+    def is_tagging(self) -> bool:
+        return self.recipe == TAG
+
+    @property
+    def title(self) -> str:
+        return "Tagging" if self.is_tagging else RECIPES[self.recipe].title
+
+
+ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
+STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
 
 
 class TrainedModel(models.Model):
@@ -97,6 +123,10 @@ class TrainedModel(models.Model):
     @property
     def folder(self) -> Path:
         return Path(settings.MEDIA_ROOT, "models", self.path)
+
+    @property
+    def title(self) -> str:
+        return RECIPES[self.recipe].title
 
 
 class Prediction(models.Model):

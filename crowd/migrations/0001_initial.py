@@ -5,7 +5,6 @@ import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.datetime
 import django.db.models.functions.text
-import django.utils.timezone
 from django.db import migrations, models
 
 import crowd.accounts.tokens
@@ -124,15 +123,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Device",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=300, unique=True)),
-                ("queue", models.CharField(choices=[("cpu", "Cpu"), ("gpu", "Gpu")], max_length=10)),
-                ("seen_at", models.DateTimeField()),
-            ],
-        ),
-        migrations.CreateModel(
             name="Worker",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -233,6 +223,18 @@ class Migration(migrations.Migration):
             model_name="project",
             name="admins",
             field=models.ManyToManyField(blank=True, related_name="projects", to="crowd.admin"),
+        ),
+        migrations.CreateModel(
+            name="Device",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=300)),
+                ("queue", models.CharField(choices=[("cpu", "Cpu"), ("gpu", "Gpu")], max_length=10)),
+                ("seen_at", models.DateTimeField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("name", "queue"), name="one_offer_per_device")],
+            },
         ),
         migrations.CreateModel(
             name="Entrance",
@@ -674,7 +676,7 @@ class Migration(migrations.Migration):
                 ("progress", models.JSONField(default=dict)),
                 ("log", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("queued_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("queued_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
                 ("started_at", models.DateTimeField(null=True)),
                 ("heartbeat_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),
@@ -682,6 +684,15 @@ class Migration(migrations.Migration):
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to="crowd.project"
+                    ),
+                ),
+                (
+                    "snapshot",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="jobs",
+                        to="crowd.snapshot",
                     ),
                 ),
                 (

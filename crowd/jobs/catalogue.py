@@ -1,0 +1,65 @@
+"""The installation's models: keeping, finding, adjusting and deleting them."""
+
+import shutil
+from dataclasses import asdict, replace
+
+from django.db import transaction
+
+from crowd.jobs.models import ACTIVE, Job, TrainedModel
+from dialoguegraph.errors import Refused
+from dialoguegraph.recipes import MODEL_FOLDER, SavedModel, read_model
+
+
+def keep_trained_model(job: Job) -> None:
+    """Set `job.model` to what it trained. The files are copied, so that a crash here loses nothing."""
+    saved = read_model(job.folder / MODEL_FOLDER)
+    name = free_name(f"{job.project.slug}-{job.recipe}-{job.pk}")
+    job.model = TrainedModel(project=job.project, name=name, recipe=job.recipe, info=asdict(saved), path=job.path)
+    shutil.copytree(job.folder / MODEL_FOLDER, job.model.folder, dirs_exist_ok=True)
+    job.model.save()
+
+
+def free_name(wanted: str) -> str:
+    taken = set(TrainedModel.objects.filter(name__startswith=wanted).values_list("name", flat=True))
+    names = [wanted, *(f"{wanted}-{number}" for number in range(2, len(taken) + 2))]
+    return next(name for name in names if name not in taken)
+
+
+def find_model(name: str) -> TrainedModel:
+    if model := TrainedModel.objects.filter(name=name).first():
+        return model
+    known = ", ".join(TrainedModel.objects.order_by("-pk").values_list("name", flat=True)[:10])
+    advice = f"The latest are: {known}." if known else "Train one first."
+    raise Refused(f"There is no model '{name}'. {advice}", field="model")
+
+
+def describe_model(model: TrainedModel) -> SavedModel:
+    """Its description as it stands, with the admin's threshold and the test figures there."""
+    saved = SavedModel(**model.info)
+    if model.threshold is None:
+        return saved
+    unmeasured = {"precision": None, "recall": None}
+    curve = saved.details.get("curve") or []
+    point = min(curve, key=lambda point: abs(point["threshold"] - model.threshold), default=unmeasured)
+    return replace(saved, metrics={**saved.metrics, **point, "threshold": model.threshold})
+
+
+def move_threshold(model: TrainedModel, threshold: float | None) -> None:
+    """Set a topic discriminator's threshold to the nearest hundredth. None goes back to the one from training."""
+    if model.recipe != "topic":
+        raise Refused("Only a topic discriminator has a threshold.", field="threshold")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise Refused("The threshold must be from 0 to 1.", field="threshold")
+    # The curve is measured at hundredths, so the figures shown are exactly those of the threshold in force.
+    model.threshold = None if threshold is None else round(threshold, 2)
+    model.save(update_fields=["threshold"])
+
+
+@transaction.atomic
+def delete_model(model: TrainedModel) -> None:
+    """Delete a model with its files and its tags."""
+    if job := model.jobs.filter(state__in=ACTIVE).first():
+        raise Refused(f"Job {job.pk} is tagging with {model.name}. Cancel it first, or let it finish.")
+    model.predictions.all().delete()
+    model.delete()
+    transaction.on_commit(lambda: shutil.rmtree(model.folder, ignore_errors=True))

@@ -1,0 +1,43 @@
+"""Start `python -m training`, which is the only way that this package reaches torch."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+from dialoguegraph.errors import Refused
+
+TETHER = Path(__file__).with_name("tether.py")
+# The folder that holds the three packages, in a checkout and in an installation alike.
+PACKAGES = Path(__file__).resolve().parents[2]
+LIBRARIES = ("torch", "transformers", "accelerate", "sentencepiece", "sklearn")
+
+
+def require_training_libraries() -> None:
+    if missing := [name for name in LIBRARIES if find_spec(name) is None]:
+        raise Refused(
+            f"Training needs libraries that are not installed here ({', '.join(missing)}). "
+            'Install them with: pip install "dialoguegraph[train]"'
+        )
+
+
+@contextmanager
+def tethered(command: list[str], log: Path, environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command that cannot outlive this block or this process. Its output is appended to `log`."""
+    # A new group and not a new session: Linux weighs priorities only within a session.
+    with (
+        log.open("ab") as output,
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", str(TETHER), *command],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            cwd=PACKAGES,
+            env={**os.environ, "PYTHONUNBUFFERED": "1", **environment},
+            process_group=0,
+        ) as process,
+    ):
+        yield process

@@ -1,0 +1,136 @@
+"""Running a job from its claim to its end. A worker and a command that waits both come through `run_job`."""
+
+import logging
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models.functions import Now
+
+from crowd.exports.snapshots import take_snapshot
+from crowd.hosting.locks import locked
+from crowd.jobs.attempts import claim_job, end_jobs, own_row, requeue_crashed
+from crowd.jobs.catalogue import keep_trained_model
+from crowd.jobs.devices import LocalDevice
+from crowd.jobs.models import Job
+from crowd.jobs.process import tethered
+from crowd.jobs.progress import pack_progress, progress_of, read_tail, steps_taken
+from crowd.jobs.repeating import repeating
+from crowd.jobs.tagging import store_tags
+from dialoguegraph.errors import Refused
+from dialoguegraph.recipes import EVENTS_FILE, append_event, read_progress
+
+log = logging.getLogger(__name__)
+HEARTBEAT_SECONDS = 1
+LOCK_FILE = "attempt.lock"
+
+
+def run_job(job_id: int, devices: list[LocalDevice], leaving: threading.Event) -> None:
+    """Run the job on the first free device, if it is still queued. Setting `leaving` hands it back to the queue."""
+    for device in devices:
+        if not leaving.is_set() and (job := claim_job(job_id, device.name)):
+            Attempt(job, device, leaving).run()
+            return
+
+
+class Attempt:
+    """One claim on a job. All that it writes to the row goes through `own_row`."""
+
+    def __init__(self, job: Job, device: LocalDevice, leaving: threading.Event) -> None:
+        self.job, self.device, self.leaving = job, device, leaving
+        self.lost = threading.Event()
+        self.earlier_steps = steps_taken(progress_of(job))
+        self.reported: dict[str, Any] = {}
+
+    def run(self) -> None:
+        try:
+            self.job.folder.mkdir(parents=True, exist_ok=True)
+            # The lock keeps out an earlier attempt that was taken for dead and has not yet noticed.
+            with repeating(self.beat, HEARTBEAT_SECONDS), locked(self.job.folder / LOCK_FILE):
+                self.settle(self.work())
+        except (InterfaceError, OperationalError):
+            raise  # Not the job's fault: its row falls silent, and a sweeper queues it again.
+        except Refused as refusal:
+            self.fail(str(refusal))
+        except OSError as error:
+            self.fail(f"The job's files could not be read or written: {error}. Mend that, then resume the job.")
+        except Exception as error:
+            log.exception("Job %s failed", self.job.pk)
+            self.fail(f"The job met an unexpected error, which the worker's output shows in full: {error!r}")
+
+    def work(self) -> int | None:
+        """The subprocess's exit status, or None if it was ended from here."""
+        append_event(self.job.folder, {"event": "started", "device": ""})
+        if self.job.snapshot is None:
+            self.announce("Taking a snapshot")
+            self.job.snapshot = take_snapshot(self.job.project)
+            own_row(self.job).update(snapshot=self.job.snapshot)
+        self.announce("Starting")
+        environment = {"CUDA_VISIBLE_DEVICES": self.device.card} if self.device.card else {}
+        with tethered(command_of(self.job), self.job.log_file, environment) as process:
+            while not self.lost.is_set() and not self.leaving.is_set():
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(0.2)
+        return None
+
+    def settle(self, status: int | None) -> None:
+        self.beat()
+        if status is None:
+            own_row(self.job).update(state=Job.State.QUEUED)
+        elif status < 0:
+            requeue_crashed(own_row(self.job))
+        elif status > 0:
+            stopped = f"Training stopped with exit status {status}. The end of the log shows why."
+            self.fail(read_progress(self.job.folder).error or stopped)
+        else:
+            self.finish()
+
+    def finish(self) -> None:
+        self.announce("Storing the result")
+        with transaction.atomic():
+            (store_tags if self.job.is_tagging else keep_trained_model)(self.job)
+            # The row is written last: until then the heartbeat goes on, and a cancel undoes all of this.
+            own_row(self.job).update(model=self.job.model)
+            if not end_jobs(own_row(self.job), Job.State.DONE):
+                transaction.set_rollback(True)
+                return
+        discard_checkpoints(self.job)
+
+    def beat(self) -> None:
+        progress = read_progress(self.job.folder)
+        report = {"progress": pack_progress(progress), "log": read_tail(self.job.log_file)}
+        changes = {} if report == self.reported else dict(report)
+        if steps_taken(progress) > self.earlier_steps:
+            changes["crashes"] = 0
+        if not own_row(self.job).update(heartbeat_at=Now(), **changes):
+            self.lost.set()
+        self.reported = report
+
+    def announce(self, activity: str) -> None:
+        append_event(self.job.folder, {"event": "working", "activity": activity})
+
+    def fail(self, message: str) -> None:
+        end_jobs(own_row(self.job), Job.State.FAILED, message)
+
+
+def command_of(job: Job) -> list[str]:
+    assert job.snapshot is not None
+    command = [sys.executable, "-m", "training", job.recipe, f"--data={job.snapshot.folder}", f"--out={job.folder}"]
+    if not job.is_tagging:
+        return [*command, f"--preset={job.preset}", *(f"--set={name}={value}" for name, value in job.settings.items())]
+    if job.model is None:
+        raise Refused("The model to tag with has been deleted.")
+    return [*command, f"--model={job.model.folder}"]
+
+
+def discard_checkpoints(job: Job) -> None:
+    """A finished job keeps only its log and events: the rest is several times the size of its model."""
+    for path in job.folder.iterdir():
+        if path.is_dir():
+            shutil.rmtree(path)
+        elif path.name not in (job.log_file.name, EVENTS_FILE):
+            path.unlink()
