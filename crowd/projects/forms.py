@@ -7,8 +7,8 @@ from django.http import QueryDict
 
 from crowd.labelling.scheme import Act
 from crowd.projects.models import Project
-from crowd.projects.terms import PLAIN, fields_from, parse_branching, terms_of
-from crowd.web.forms import LinesField
+from crowd.projects.terms import AMOUNTS, PLAIN, fields_from, parse_branching, terms_of
+from crowd.web.forms import EditForm, LinesField
 
 # Each group's title, its fields, and whether a new project's form starts with it unfolded.
 GROUPS = [
@@ -41,6 +41,7 @@ WORDING = {
     "hold_flagged": ("Hold back replies to a flagged utterance", "Nothing is written below it until you judge it."),
     "exit_questionnaire": ("Ask how interesting the work was", "Workers may answer when they finish."),
 }
+READ_TOGETHER = [{"depth", "branching"}, {"currency", *AMOUNTS}]
 STATES = {
     Project.State.OPEN: "Open",
     Project.State.WINDING_DOWN: "Winding down: finish open dialogues, start none",
@@ -52,7 +53,7 @@ def amount_field(label: str, help_text: str = "", required: bool = True) -> form
     return forms.DecimalField(label=label, help_text=help_text, required=required, min_value=0)
 
 
-class SettingsForm(forms.ModelForm):
+class SettingsForm(EditForm):
     """Turns what was typed into terms. Whether they make a valid project is for `setup` to say."""
 
     instructions = LinesField(label="Instructions", help_text="Workers read these before they start.")
@@ -101,15 +102,11 @@ class SettingsForm(forms.ModelForm):
         ]
 
     def project_fields(self) -> dict[str, Any]:
-        typed = self.cleaned_data
-        terms = typed | {
-            "branching": parse_branching(typed["branching"]),
-            "own_acts": [_parse_act(line) for line in _lines(typed["own_acts"])],
-            "word_list": _lines(typed["word_list"]),
-        }
-        # An imported act's name may hold the separator, so a scheme that was not edited is not read back.
-        if "own_acts" not in self.changed_data:
-            del terms["own_acts"]
+        edited = set(self.changed_data)
+        edited.update(*(names for names in READ_TOGETHER if edited & names))
+        parsers = {"branching": parse_branching, "own_acts": _parse_acts, "word_list": _lines}
+        terms = {name: self.cleaned_data[name] for name in edited}
+        terms |= {name: parse(terms[name]) for name, parse in parsers.items() if name in terms}
         return fields_from(terms, self.project)
 
 
@@ -131,8 +128,8 @@ def _act_line(act: Act) -> str:
     return " | ".join(" ".join(part.split()) for part in astuple(act)).rstrip("| ")
 
 
-def _parse_act(line: str) -> dict[str, str]:
+def _parse_acts(text: str) -> list[dict[str, str]]:
     """Tabs separate too, for rows pasted from a spreadsheet."""
     names = [part.name for part in fields(Act)]
-    parts = re.split(r"[|｜\t]", line, maxsplit=len(names) - 1)
-    return {name: part.strip() for name, part in zip(names, parts, strict=False) if part.strip()}
+    rows = [re.split(r"[|｜\t]", line, maxsplit=len(names) - 1) for line in _lines(text)]
+    return [{name: part.strip() for name, part in zip(names, row, strict=False) if part.strip()} for row in rows]

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Min, Q, Sum
+from django.db.models import Count, Min, Q, Sum
 
 from crowd.accounts.models import Worker
 from crowd.exports.models import Snapshot
 from crowd.graph.removal import remove_utterances
-from crowd.jobs.models import TrainedModel
 from crowd.recruiting.models import Erasure, Feedback, Visit
 from crowd.recruiting.workers import hand_back_tasks, revoke_links
 from crowd.work.locks import lock_project
@@ -23,8 +22,8 @@ class Traces:
     erased: bool
     utterances: int
     unpaid: int
-    snapshots: list[Snapshot]
-    models: list[TrainedModel]
+    snapshots: list[str]
+    models: list[str]
 
 
 @transaction.atomic
@@ -50,17 +49,22 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
 
 def find_traces(worker: Worker) -> Traces:
     project = worker.project
-    written = project.utterances.filter(author=worker)
+    written = project.utterances.filter(author=worker).aggregate(
+        first=Min("created_at"), intact=Count("pk", filter=~Q(text=ERASED))
+    )
     snapshots, models = [], []
-    if since := written.aggregate(first=Min("created_at"))["first"]:
-        snapshots = [s for s in project.snapshots.filter(created_at__gte=since).order_by("pk") if _holds(s, worker)]
+    if since := written["first"]:
+        snapshots = [
+            s.name for s in project.snapshots.filter(created_at__gte=since).order_by("pk") if _holds(s, worker)
+        ]
         # A model whose snapshot is gone cannot be cleared, so it is listed.
-        clean = project.snapshots.exclude(pk__in=[snapshot.pk for snapshot in snapshots])
+        clean = project.snapshots.exclude(name__in=snapshots)
         cleared = Q(info__snapshot__in=list(clean.values_list("name", flat=True)))
-        models = list(project.trained_models.filter(created_at__gte=since).exclude(cleared).order_by("pk"))
+        trained = project.trained_models.filter(created_at__gte=since).exclude(cleared)
+        models = list(trained.order_by("pk").values_list("name", flat=True))
     return Traces(
         erased=Erasure.objects.filter(worker=worker).exists(),
-        utterances=written.exclude(text=ERASED).count(),
+        utterances=written["intact"],
         unpaid=project.entries.filter(worker=worker, payout=None).aggregate(sum=Sum("amount", default=0))["sum"],
         snapshots=snapshots,
         models=models,

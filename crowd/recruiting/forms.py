@@ -6,7 +6,7 @@ from crowd.accounts.links import MAX_INVITATIONS
 from crowd.accounts.models import Worker
 from crowd.recruiting.models import Entrance
 from crowd.recruiting.workers import CHANGEABLE
-from crowd.web.forms import LinesField
+from crowd.web.forms import EditForm, LinesField
 
 JUDGES = "These writers also label and review"
 
@@ -59,7 +59,7 @@ class ResultFileForm(forms.Form):
     format = forms.ChoiceField(label="Report", choices={"page": "Show it here", "csv": "Download it as CSV"})
 
 
-class WorkerForm(forms.ModelForm):
+class WorkerForm(EditForm):
     class Meta:
         model = Worker
         fields = [name for name in CHANGEABLE if name != "blocked"]

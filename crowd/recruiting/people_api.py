@@ -52,8 +52,8 @@ class TracesSerializer(serializers.Serializer):
     erased = serializers.BooleanField()
     utterances = serializers.IntegerField(help_text="How many of their texts the database holds.")
     unpaid = serializers.IntegerField(help_text="What is in no payout yet, in minor units.")
-    snapshots: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
-    models: serializers.Field = serializers.SlugRelatedField("name", many=True, read_only=True)
+    snapshots = serializers.ListField(child=serializers.CharField())
+    models = serializers.ListField(child=serializers.CharField())
 
 
 class Invitations(ProjectView):

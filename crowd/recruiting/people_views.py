@@ -45,7 +45,7 @@ def worker(request: HttpRequest, project: Project, pseudonym: str) -> HttpRespon
     form = WorkerForm(posted(request), initial=vars(person))
     if form.is_valid():
         with refusals_on(form):
-            change_worker(person, **{name: form.cleaned_data[name] for name in form.changed_data})
+            change_worker(person, **form.edits())
             messages.success(request, "The changes are saved.")
             return redirect("worker", project.slug, pseudonym)
     return render(request, "recruiting/worker.html", {"project": project, "worker": person, "form": form})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django import forms
 from django.http import HttpRequest, QueryDict
@@ -18,6 +19,18 @@ class LinesField(forms.CharField):
 
     def to_python(self, value: object) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class EditForm(forms.ModelForm):
+    """Remembers what it showed, so that saving a page left open does not undo changes made in the meantime."""
+
+    def __init__(self, data: QueryDict | None, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial)
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def edits(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
 def posted(request: HttpRequest, button: str | None = None) -> QueryDict | None:

@@ -4,6 +4,7 @@ import pytest
 
 from crowd.models import Project
 from crowd.projects.forms import NewProjectForm, SettingsForm
+from crowd.projects.setup import change_project
 from crowd.projects.starters import LANGUAGES, starters
 from crowd.projects.terms import blank_project, terms_of
 from tests.factories import make_project, make_workers, signed_in, write
@@ -13,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 def as_shown(form, **changes):
     """What a browser would send for the form, after some changes."""
-    values = {field.name: field.value() for field in form} | changes
+    values = {name: field.value() for field in form for name in (field.name, field.html_initial_name)} | changes
     return {name: str(value).replace("\n", "\r\n") for name, value in values.items() if value not in (None, False)}
 
 
@@ -75,9 +76,10 @@ def test_saving_the_settings_changes_only_what_was_edited(client):
     hours = {"opens_at": time(0, 0, 1), "closes_at": time(0, 0)}
     project = make_project("talk", branching=[3, 1], currency="KWD", own_acts=acts, word_list=["x", "y z"], **hours)
     write(make_workers(project, "B")[0])
-    before = terms_of(project)
-    signed_in(client).post("/p/talk/settings", as_shown(SettingsForm(None, project), state="paused"))
-    assert terms_of(Project.objects.get()) == before | {"state": "paused"}
+    left_open = as_shown(SettingsForm(None, project), title="Talk")
+    meanwhile = terms_of(change_project(project, state="paused", max_spend=500))
+    signed_in(client).post("/p/talk/settings", left_open)
+    assert terms_of(Project.objects.get()) == meanwhile | {"title": "Talk"}
 
 
 def test_each_language_has_fifty_different_starters():
