@@ -42,4 +42,4 @@ def test_an_admin_goes_from_a_sign_in_link_to_a_writer_at_work(live_server, sett
     writer = new_page()
     writer.goto(copied[0])
     writer.get_by_role("button", name="Start").click()
-    expect(writer.get_by_text("猫派ですか、それとも犬派ですか？")).to_be_visible()
+    expect(writer.get_by_text("猫派ですか、それとも犬派ですか？", exact=True)).to_be_visible()
