@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dialoguegraph.errors import Refused
 from dialoguegraph.forest import Forest, parent_rows, whole_trees
 from dialoguegraph.schemas import LABELS, UTTERANCES
 from dialoguegraph.selection import Selection
@@ -48,15 +49,15 @@ class Corpus:
 
     def pairs(self, *, split: str | None = None, topic: str | None = None) -> pa.Table:
         """One row per edge, breadth first within each tree."""
-        return self._table("pairs", Selection(split, topic))
+        return self._table("pairs", self._select(split, topic))
 
     def paths(self, *, split: str | None = None, topic: str | None = None) -> pa.Table:
         """One row per complete dialogue, depth first."""
-        return self._table("paths", Selection(split, topic))
+        return self._table("paths", self._select(split, topic))
 
     def topic_pairs(self, seed: int = 0, *, split: str | None = None, topic: str | None = None) -> pa.Table:
         """Each edge with label 1, and its context with a reply from another topic with label 0."""
-        return self._table("topic-pairs", Selection(split, topic), seed)
+        return self._table("topic-pairs", self._select(split, topic), seed)
 
     def splits(self) -> dict[str, pa.Table]:
         """The utterances of train, validation and test."""
@@ -66,7 +67,7 @@ class Corpus:
         """How far the raters of `labels` agree."""
         from dialoguegraph.agreement import measure
 
-        return measure(self.labels)
+        return measure(self._placed_labels())
 
     def to_networkx(self) -> "networkx.DiGraph":
         """A node for each utterance, with its columns as attributes, and an edge to each of its replies."""
@@ -93,6 +94,7 @@ class Corpus:
         seed: int = 0,
     ) -> None:
         """Write what the `export` command writes."""
+        self._select(split, topic)
         save_export(self, Export(kind, format or format_of(Path(path), kind), split, topic, seed), Path(path))
 
     def forests(self) -> Iterator[Forest]:
@@ -103,11 +105,19 @@ class Corpus:
             start += batch.num_rows
 
     def label_batches(self) -> Iterator[pa.RecordBatch]:
+        return iter(self._placed_labels().to_batches(BATCH_ROWS))
+
+    def _placed_labels(self) -> pa.Table:
         rows = pc.index_in(self.labels["task"], value_set=self.utterances["id"])
         labels = self.labels
         for column in ("split", "topic"):
             labels = labels.append_column(column, self.utterances[column].take(rows))
-        return iter(labels.to_batches(BATCH_ROWS))
+        return labels
+
+    def _select(self, split: str | None, topic: str | None) -> Selection:
+        if topic is not None and not Selection(topic=topic).mask(self.utterances).any():
+            raise Refused(f"The corpus has no topic called {topic!r}.", field="topic")
+        return Selection(split, topic)
 
     def _table(self, kind: str, selection: Selection, seed: int = 0) -> pa.Table:
         schema = SCHEMAS[kind]

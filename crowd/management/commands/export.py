@@ -1,5 +1,7 @@
+import signal
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +35,15 @@ class Command(ProjectCommand):
             return Result({"kind": kind, "format": export.format, "out": out}, f"Exported {kind} to {out}.")
         if options["json"]:
             raise Refused("With --out -, standard output holds the export, so it cannot also hold --json's summary.")
-        sys.stdout.buffer.writelines(stream_export(project, export, progress=progress and not sys.stdout.isatty()))
-        sys.stdout.buffer.flush()
+        print_chunks(stream_export(project, export, progress=progress and not sys.stdout.isatty()))
         return None
+
+
+def print_chunks(chunks: Iterator[bytes]) -> None:
+    try:
+        # A file of its own, so that nothing is left in sys.stdout for Python to complain about at exit.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as out:
+            out.writelines(chunks)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does.
+        sys.exit(128 + signal.SIGPIPE)
