@@ -18,6 +18,7 @@ from dialoguegraph.reading.rows import Rows, batches, gather, refuse_at
 SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 # What Excel saves a plain CSV in, by language. Short files cannot be told apart without this hint.
 LEGACY_ENCODINGS = {"ja": "cp932", "zh": "gb18030", "ko": "cp949", "ru": "cp1251", "uk": "cp1251"}
+LONGEST_HEADER = 100_000
 UNICODE = ("utf_8", "utf_16")
 # On charset-normalizer's scale, Western text full of symbols scores under 0.5, and Chinese read as Western over 1.
 GARBLED = 0.75
@@ -67,7 +68,7 @@ def _encoding_of(data: bytes, language: str) -> str:
 def _find_header(top: list[str], wanted: Wanted) -> tuple[int, list[str], dict[str, Any]]:
     """The number of lines above the header, its cells, and how they are separated."""
     candidates = [
-        (above, next(csv.reader([line[: limits.MAX_TEXT]], delimiter=separator), []), separator)
+        (above, next(csv.reader([line[:LONGEST_HEADER]], delimiter=separator), []), separator)
         for above, line in enumerate(top)
         for separator in SEPARATORS
     ]

@@ -28,7 +28,7 @@ def read_parquet(data: bytes, wanted: Wanted) -> Rows:
         limits.check_rows(metadata.num_rows)
         limits.check_bytes(sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups)))
         # As dictionaries, so that a long text repeated in every row can be measured before it is written out.
-        packed = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=header)
+        packed = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=range(metadata.num_columns))
         table = packed.read(list(dict.fromkeys(columns.values())), use_threads=False)
         limits.check_bytes(sum(_unpacked_size(chunk) for column in table.columns for chunk in column.chunks))
         return gather(_parts(table, columns), "Parquet")
@@ -38,7 +38,7 @@ def read_parquet(data: bytes, wanted: Wanted) -> Rows:
 def _reading() -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise Refused(f"The Parquet file cannot be read. It may be cut short or damaged: {error}") from error
 
 

@@ -15,7 +15,7 @@ from dialoguegraph.reading.rows import Rows, batches, gather, refuse_at
 Place = tuple[int, int]
 Record = tuple[Place, dict[str, Any]]
 # A list, or an object that is spread over lines.
-WHOLE_DOCUMENT = re.compile(r"\s*(\[|\{\s*$)")
+WHOLE_DOCUMENT = re.compile(r"\s*(\[|\{ *\n)")
 
 
 def records_of(data: bytes) -> Iterator[Record]:
@@ -23,7 +23,7 @@ def records_of(data: bytes) -> Iterator[Record]:
     # Bytes that do not decode become lone surrogates, which the parser refuses at their line.
     text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="surrogateescape")
     try:
-        whole = WHOLE_DOCUMENT.match(text.readline(1_000))
+        whole = WHOLE_DOCUMENT.match(text.read(1_000))
         text.seek(0)
         if whole:
             document = _parse(text.read(), 1)

@@ -59,15 +59,15 @@ def load_member(archive: Source, name: str) -> Source | None:
 def _unpacking() -> Iterator[None]:
     try:
         yield
-    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+    except (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile) as error:
         raise Refused(f"The file cannot be unpacked. It may be cut short or damaged: {error}") from error
 
 
 def _gunzip(packed: bytes) -> bytes:
     # Measure first, keeping nothing: a small file can unpack to more than the machine's memory.
-    with gzip.open(io.BytesIO(packed)) as stream:
+    with gzip.open(file := io.BytesIO(packed)) as stream:
         while stream.read(1 << 20):
-            limits.check_bytes(stream.tell())
+            limits.check_unpacking(file.tell(), stream.tell())
         size = stream.tell()
         stream.seek(0)
         return stream.read(size)
@@ -88,7 +88,7 @@ def _kind_of(data: bytes) -> Kind:
 
 def _kind_of_zip(data: bytes) -> Kind:
     with zipfile.ZipFile(io.BytesIO(data)) as files:
-        limits.check_bytes(sum(member.file_size for member in files.infolist()))
+        limits.check_unpacking(len(data), sum(member.file_size for member in files.infolist()))
         # This holds each member to its stated size, which the workbook reader does not.
         if damaged := files.testzip():
             raise zipfile.BadZipFile(f"{damaged} fails its checksum")

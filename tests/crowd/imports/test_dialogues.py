@@ -46,6 +46,11 @@ def test_dialogues_are_stored_parents_first_and_open_no_slots(project, tmp_path)
     assert audit(project) == []
 
 
+def test_a_dialogue_of_5000_turns_is_stored(project, tmp_path):
+    import_dialogues(project, save(tmp_path, "dialogue_id,text\n" + "d,text\n" * 5_000))
+    assert stored(project)[-1] == ("d-4999", "d-4998", "d-0", 4_999, "B", None, "train", "text")
+
+
 def test_a_repeat_adds_nothing_and_says_so(project, tmp_path):
     import_dialogues(project, save(tmp_path, TREE))
     report = import_dialogues(project, save(tmp_path, TREE))

@@ -139,11 +139,11 @@ def test_nested_open_assistant_trees_lose_only_what_was_deleted(tmp_path):
 @pytest.mark.parametrize("format", ["jsonl", "parquet"])
 def test_flat_open_assistant_messages_lose_the_deleted_and_the_orphaned(tmp_path, format):
     rows = [
-        ["message_id", "parent_id", "text", "role", "user_id", "deleted"],
-        ["a", None, "A", "prompter", "u1", False],
-        ["b", "a", "B", "assistant", "u2", True],
-        ["c", "gone", "C", "assistant", "u2", False],
-        ["d", "a", "D", "assistant", "u3", False],
+        ["message_id", "parent_id", "text", "role", "user_id", "deleted", "emojis"],
+        ["a", None, "A", "prompter", "u1", False, {"name": ["+1"]}],
+        ["b", "a", "B", "assistant", "u2", True, None],
+        ["c", "gone", "C", "assistant", "u2", False, None],
+        ["d", "a", "D", "assistant", "u3", False, None],
     ]
     path = save(tmp_path, table(rows, format))
     assert columns(path, "id", "author") == [("a", "u1"), ("d", "u3")]

@@ -58,9 +58,10 @@ def test_topics_are_the_same_however_a_spreadsheet_saved_them(tmp_path, language
         "話題,最初の発話\nCafé life,Hi\n",
         '\ufeff{"Topic": "Café life", "opener": "Hi", "more": [1]}\r\n\r\n',
         '{"topic": "Café life", "opener": "Hi"}'.encode("utf-16"),
+        '\n[\n  {"topic": "Café life",\n   "opener": "Hi"}\n]',
         workbook(Notes=[["Read me"]], Data=[[], ["", "Title"], ["", *HEADER], [], ["", "Café life", "Hi"]]),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_untidy_files_read_as_clean_ones(tmp_path, content):
     assert read_topics(save(tmp_path, content)) == [("Café life", "Hi")]
@@ -178,6 +179,13 @@ def test_a_small_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypat
     assert path.stat().st_size < 100_000
     with pytest.raises(Refused, match="when unpacked"):
         texts_of(path)
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zipped])
+def test_a_file_packed_far_tighter_than_any_text_is_refused_early(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(limits, "PACKING_FROM", 100_000)
+    with pytest.raises(Refused, match="over 200 times as large"):
+        texts_of(save(tmp_path, pack(b"a" * 2_000_000)))
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl", "parquet", "xlsx"])
