@@ -48,7 +48,7 @@ def upload_gold(project: Project, upload: UploadedFile) -> int:
 def _read_gold(project: Project, path: Path) -> dict[int, str]:
     from dialoguegraph.reading import read_columns
     from dialoguegraph.reading.labels import COLUMNS
-    from dialoguegraph.reading.rows import composed
+    from dialoguegraph.reading.spelling import composed
 
     task_column, _, label_column = COLUMNS
     rows = read_columns(path, [task_column, label_column], language=project.language).with_names("task", "label")
