@@ -29,6 +29,7 @@ def keys(catalogue):
 def test_texts_are_found_in_templates_and_in_python(messages):
     assert "Skip" in messages
     assert "%(amount)s per reply" in messages
+    assert "Write a reply first." in messages
 
 
 @every_catalogue
