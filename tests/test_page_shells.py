@@ -6,7 +6,7 @@ import pytest
 from django import forms
 from django.test import Client, RequestFactory
 from django.urls import reverse
-from django.views.defaults import permission_denied, server_error
+from django.views.defaults import bad_request, permission_denied, server_error
 from playwright.sync_api import expect
 
 from tests.factories import make_project, signed_in
@@ -25,7 +25,7 @@ def test_navigation_marks_the_one_section_that_a_page_is_in(client, name, sectio
 def test_error_pages_say_what_happened(client):
     request = RequestFactory().get("/")
     responses = [
-        client.get("/join/any", headers={"Host": "elsewhere.invalid"}),
+        bad_request(request, ValueError()),
         permission_denied(request, PermissionError()),
         Client(enforce_csrf_checks=True).post("/join/any"),
         client.get("/nowhere"),
