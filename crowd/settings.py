@@ -127,4 +127,14 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "crowd.api.errors.present_error",
     "UNAUTHENTICATED_USER": None,
 }
-SPECTACULAR_SETTINGS = {"TITLE": "DialogueGraph", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "DialogueGraph",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {
+        "EntranceKind": "crowd.recruiting.models.Entrance.Kind",
+        "EntranceRole": "crowd.recruiting.models.Entrance.Role",
+        "WorkerRole": "crowd.accounts.models.Worker.Role",
+        "InvitedRole": "crowd.accounts.links.INVITED_ROLES",
+    },
+}
