@@ -48,7 +48,7 @@ class Child:
             [sys.executable, "-P", "-m", *self.command],
             env=environment,
             stdin=subprocess.DEVNULL,
-            stdout=sys.stderr,
+            stdout=subprocess.DEVNULL,
             pass_fds=self.descriptors,
             # Ctrl-C reaches only `serve`, which stops things in order.
             start_new_session=True,

@@ -70,7 +70,7 @@ class Server(ABC):
     def revive(self) -> None:
         """Start the server if it is down, and wait until it answers."""
         self.home.prepare()
-        process = None
+        process, pause = None, 0.005
         with self._in_control():
             while not self.is_ready():
                 if process is None and not self.is_listening():
@@ -79,7 +79,8 @@ class Server(ABC):
                     threading.Thread(target=process.wait, daemon=True).start()
                 elif process is not None and process.returncode is not None:
                     raise self.failure()
-                time.sleep(0.005)
+                time.sleep(pause)
+                pause = min(1.2 * pause, 0.5)
 
     def spawn(self, program: str, *arguments: str, folder: Path) -> subprocess.Popen[bytes]:
         """Run a program in `folder`, never as root, and out of reach of the terminal's Ctrl-C."""

@@ -2,6 +2,7 @@ import contextlib
 import http.client
 import signal
 import socket
+import time
 from urllib.parse import urlsplit
 
 import psutil
@@ -88,13 +89,24 @@ def test_start_after_serve_was_killed_takes_the_same_port_and_clears_the_orphans
     assert {orphans["web server"], orphans["job worker"]} & set(processes_of(serving.home)) == set()
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-def test_signal_stops_everything_even_when_repeated(serving, processes_of, eventually, how):
+def test_ctrl_c_stops_everything_even_when_repeated(serving, processes_of):
     web = leaders(processes_of(serving.home))["web server"]
-    serving.server.send_signal(how)
-    eventually(lambda: web not in processes_of(serving.home))
-    assert serving.stop(how) == 0
+    web.suspend()  # Holds the stopping up, so that the second signal arrives in the middle of it.
+    for _ in range(2):
+        serving.server.send_signal(signal.SIGINT)
+        time.sleep(0.3)
+    web.resume()
+    assert serving.server.wait(60) == 0
     assert processes_of(serving.home) == []
+
+
+def test_demo_prints_links_that_open_and_sigterm_stops_it(awkward_installation, processes_of):
+    awkward_installation.stop()
+    awkward_installation.serve("demo")
+    assert {who.split()[0] for who, _ in awkward_installation.links} == {"Admin", "Writer", "Annotator"}
+    assert {status_of(link) for _, link in awkward_installation.links} <= {200, 302}
+    assert awkward_installation.stop(signal.SIGTERM) == 0
+    assert processes_of(awkward_installation.home) == []
 
 
 def test_port_in_use_is_named(awkward_installation, processes_of):
