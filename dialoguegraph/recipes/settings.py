@@ -61,7 +61,7 @@ class TopicSettings(Settings):
     recall: float = setting(0.9, "Share of true validation replies that must keep their context", 0.01, 1)
 
 
-def read_value(entry: Field[Any], given: Any) -> str | int | float:
+def read_value(entry: Field[Any], given: Any) -> Any:
     text, limits = str(given).strip(), entry.metadata
     if entry.type is str:
         if limits["choices"] and text not in limits["choices"]:

@@ -41,8 +41,8 @@ class GruClassifier(ActClassifier):
         texts, places = dialogues.distinct(rows)
         if not texts:
             return self.vectors.new_zeros(len(rows), 2 * STATE)
-        words = rnn.pack_sequence([torch.tensor(tokens) for tokens in self.tokenize(texts)], enforce_sorted=False)
-        words = words.to(self.device)
+        sequences = [torch.tensor(tokens, device=self.device) for tokens in self.tokenize(texts)]
+        words = rnn.pack_sequence(sequences, enforce_sorted=False)
         with torch.autocast(self.device.type, enabled=False):
             _, states = reader(words._replace(data=self.vectors[words.data]))
         table = functional.pad(torch.cat(states.unbind(), dim=1), (0, 0, 1, 0))

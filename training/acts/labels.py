@@ -35,6 +35,6 @@ class Labels:
 
     def agreement(self, rows: np.ndarray) -> float | None:
         """How often two raters of the same utterance chose the same act."""
-        votes = self.votes[rows][self.votes[rows].sum(axis=1) > 1]
+        votes = self.votes[rows][self.votes[rows].sum(axis=1) > 1].astype(float)
         raters = votes.sum(axis=1)
         return float(((votes * (votes - 1)).sum(axis=1) / (raters * (raters - 1))).mean()) if len(votes) else None

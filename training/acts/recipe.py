@@ -59,8 +59,7 @@ def evaluate_acts(run: Run, corpus: Corpus, model: ActClassifier) -> tuple[dict[
     with run.hardware.autocast():
         if isinstance(model, EncoderClassifier) and len(validation.rows):
             run.announce("Weighing the transformer and the n-grams on the validation split")
-            choose_blend(model, validation)
-            run.log(f"Weights of the transformer, the n-grams and rarity: {model.blend[BOTH].cpu().numpy().round(2)}")
+            choose_blend(run, model, validation)
         run.announce("Scoring the test split")
         predicted = predict_rows(model, test)
     used = np.bincount(gold[train.rows])
@@ -79,17 +78,22 @@ def evaluate_acts(run: Run, corpus: Corpus, model: ActClassifier) -> tuple[dict[
     return metrics, details
 
 
-def choose_blend(model: EncoderClassifier, validation: Labelled) -> None:
+def choose_blend(run: Run, model: EncoderClassifier, validation: Labelled) -> None:
     opinions = np.concatenate([model.opinions(validation.dialogues, rows) for rows in chunks(validation.rows)])
     shares, gold = validation.labels.shares(validation.rows), validation.labels.gold[validation.rows]
-    for view in (PAST, BOTH):
+    for view, name in ((PAST, "Past only"), (BOTH, "With replies")):
         weights = fit_blend(opinions[:, view, :, :2], shares, np.array([0.5, 0.5]))
         candidates = [np.append(weights, rarity) for rarity in RARITY_WEIGHTS]
         tables = [confusion(gold, (opinions[:, view] @ blend).argmax(axis=1), len(model.acts)) for blend in candidates]
         merits = np.array([(accuracy(table) or 0) + (macro_f1(table) or 0) for table in tables])
         # Favouring rare acts trades accuracy for macro-F1, so it must gain more than chance would.
         merits[0] += 0.5 / np.sqrt(len(gold))
-        model.blend[view] = torch.from_numpy(candidates[merits.argmax()])
+        blend, table = candidates[merits.argmax()], tables[merits.argmax()]
+        model.blend[view] = torch.from_numpy(blend)
+        run.log(
+            f"{name}: weights {blend.round(2)} for the transformer, the n-grams and rarity give "
+            f"validation accuracy {accuracy(table):.4f} and macro-F1 {macro_f1(table):.4f}"
+        )
 
 
 def predict_rows(model: ActClassifier, split: Labelled) -> np.ndarray:

@@ -95,9 +95,7 @@ def train_gru(
         def loss(numbers: np.ndarray) -> torch.Tensor:
             return split.loss(model(split.dialogues, split.rows[numbers], previous[numbers]), split.rows[numbers])
 
-        return Samples(
-            model.count_tokens(split.dialogues, links)[links].sum(axis=1), np.ones(len(links), int), loss, padded=True
-        )
+        return Samples(model.count_tokens(split.dialogues, links)[links].sum(axis=1), np.ones(len(links), int), loss)
 
     optimiser = torch.optim.Adadelta(model.parameters(), settings.learning_rate, rho=0.95)
     fit(run, Stage(STAGE, settings, model, optimiser, samples(train), samples(validation), constant))

@@ -56,7 +56,9 @@ def learn_vectors(run: Run, sequences: Sequence[Sequence[int]], vocabulary: int)
     samples = Samples(lengths, lengths, lambda numbers: model([sequences[number] for number in numbers]))
     settings = replace(run.settings, epochs=3, batch_tokens=2048, accumulation=1, minutes=run.settings.minutes / 4)
     fit(run, Stage("word vectors", settings, model, torch.optim.Adam(model.parameters(), 0.01, fused=True), samples))
-    return standardise(model.words.detach())
+    # Negative sampling pushes all words one way, which says nothing about any of them.
+    words = model.words.detach()
+    return standardise(words - torch.from_numpy(counts / counts.sum()).to(words) @ words)
 
 
 def read_vectors(path: Path, tokenizer: Tokenizer, width: int) -> torch.Tensor:
