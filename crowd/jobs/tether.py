@@ -9,7 +9,7 @@ import signal
 import sys
 
 if __name__ == "__main__":
-    os.nice(19)
+    os.nice(10)
     if os.fork() == 0:
         sys.stdin.buffer.read()
         os.killpg(0, signal.SIGKILL)

@@ -1,5 +1,6 @@
 """How an attempt ends, with short scripts in the place of training."""
 
+import os
 import sys
 import threading
 
@@ -31,7 +32,7 @@ def run(job, monkeypatch):
 
 def test_a_job_runs_at_low_priority_on_its_own_card_and_a_crash_points_to_the_log(run):
     job = run("import os; print(os.nice(0), os.environ['CUDA_VISIBLE_DEVICES']); exit(3)", card="2")
-    assert (job.state, job.log) == ("failed", "19 2\n")
+    assert (job.state, job.log) == ("failed", f"{min(os.nice(0) + 10, 19)} 2\n")
     assert job.error == "Training stopped with exit status 3. The end of the log shows why."
 
 
