@@ -122,7 +122,10 @@ def measure(labels: pa.Table) -> Report:
 
 def _per_label(every: Votes, total: fleiss.Sums, resampled: fleiss.Sums) -> list[LabelRow]:
     kappas = map(_figure, total.kappa_by_class()[0])
-    columns = _names(every.classes), np.bincount(every.choice).tolist(), kappas, resampled.kappa_by_class().T
+    shares, discord = total.shares.toarray()[0], total.discord.toarray()[0]
+    # Resampling cannot invent an agreeing pair, so a label that has none would get a tight and false interval.
+    draws_by_label = np.where(shares - discord > 1e-9, resampled.kappa_by_class(), np.nan).T
+    columns = _names(every.classes), np.bincount(every.choice).tolist(), kappas, draws_by_label, shares
     return [
         {
             "label": label,
@@ -132,7 +135,7 @@ def _per_label(every: Votes, total: fleiss.Sums, resampled: fleiss.Sums) -> list
             "interval": interval(draws),
             "reason": _reason(kappa, shared, NOT_SHARED),
         }
-        for label, count, kappa, draws, shared in zip(*columns, total.shares.toarray()[0], strict=True)
+        for label, count, kappa, draws, shared in zip(*columns, strict=True)
     ]
 
 

@@ -136,6 +136,11 @@ def test_the_interval_is_as_wide_as_kappa_varies_between_samples(blocks, monkeyp
     assert high - low == pytest.approx(2 * 1.96 * spread, rel=0.2)
 
 
+def test_a_label_that_no_two_raters_agree_on_has_no_interval():
+    rows = measure(table(*["aa", "bb", "ab", "ac"] * 10))["per_label"]
+    assert [(row["label"], row["interval"] is None) for row in rows] == [("a", False), ("b", False), ("c", True)]
+
+
 def test_the_interval_ignores_row_order_and_ids():
     labels = Crowd(items=100).label()[0]
     renamed = labels.set_column(0, "task", pa.compute.utf8_reverse(labels["task"]))[::-1]
