@@ -3,12 +3,13 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowd.agreement.answers import read_answers
+from crowd.agreement.answers import LABELS, label_rows, read_answers
 from crowd.agreement.names import name_ids
-from crowd.graph.bulk import frozen, read_table
+from crowd.graph.bulk import copy_out, frozen, read_table
 from crowd.labelling.models import Question
 from crowd.projects.models import Project
 from dialoguegraph.agreement import consensus
+from dialoguegraph.agreement.aggregation import consensus_of_batches
 
 ACTS = pa.schema({"utterance_id": pa.int64(), "act": pa.string()})
 
@@ -16,9 +17,9 @@ ACTS = pa.schema({"utterance_id": pa.int64(), "act": pa.string()})
 def consensus_acts(project: Project) -> pa.Table:
     """(utterance_id, act) by id, for each live utterance with a label or a ruling. A ruling overrides the labels."""
     with frozen():
-        labels = read_answers(project, Question.ACT)
+        labels = copy_out(label_rows(project, Question.ACT).order_by("utterance_id"), LABELS)
         ruled = read_table(project.rulings.filter(utterance__hidden=False).values_list("utterance_id", "act"), ACTS)
-    agreed = consensus(labels).rename_columns(ACTS.names)
+    agreed = consensus_of_batches(labels, LABELS).rename_columns(ACTS.names)
     if not ruled.num_rows:
         return agreed
     unruled = agreed.filter(pc.invert(pc.is_in(agreed["utterance_id"], ruled["utterance_id"])))

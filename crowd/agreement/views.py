@@ -16,13 +16,11 @@ from crowd.agreement.rulings import rule, upload_gold, withdraw_ruling
 from crowd.labelling.models import Question
 from crowd.labelling.offers import open_judging
 from crowd.labelling.scheme import act_names
-from crowd.pay.money import format_money
 from crowd.projects.models import Project
 from crowd.web.access import go_back, project_page
+from crowd.web.recent import is_large
 from dialoguegraph.errors import Refused
 
-# A project with more labels or utterances than this gets its figures after the page.
-SMALL = 10_000
 DISPUTES_A_PAGE, RULINGS_A_PAGE = 10, 50
 
 
@@ -34,10 +32,8 @@ def agreement(request: HttpRequest, project: Project) -> HttpResponse:
         opened = open_judging(project, **form.cleaned_data)
         messages.success(request, describe_opened(form.cleaned_data["kind"], opened))
         return redirect("agreement", project.slug)
-    context = _context(request, project, "report")
+    context = _context(request, project)
     context["form"] = form
-    context["pay_label"] = format_money(project.pay_label, project.currency)
-    context["pay_review"] = format_money(project.pay_review, project.currency)
     if not context["pending"]:
         from crowd.agreement.presenting import present_report
 
@@ -49,7 +45,7 @@ def agreement(request: HttpRequest, project: Project) -> HttpResponse:
 @project_page
 @require_safe
 def disputes(request: HttpRequest, project: Project) -> HttpResponse:
-    context = _context(request, project, "disputes")
+    context = _context(request, project)
     context["acts"] = act_names(project)
     if not context["pending"]:
         from crowd.agreement.disputes import Disputes
@@ -62,7 +58,7 @@ def disputes(request: HttpRequest, project: Project) -> HttpResponse:
 @project_page
 @require_safe
 def statistics(request: HttpRequest, project: Project) -> HttpResponse:
-    context = _context(request, project, "statistics")
+    context = _context(request, project)
     if not context["pending"]:
         from crowd.agreement.presenting import present_statistics
 
@@ -82,7 +78,7 @@ def rulings(request: HttpRequest, project: Project) -> HttpResponse:
             form.add_error("file", str(refusal))
     newest = project.rulings.prefetch_related("utterance").order_by("-pk")
     page = Paginator(newest, RULINGS_A_PAGE).get_page(request.GET.get("page"))
-    context = {"project": project, "section": "rulings", "form": form, "page": page, "scores": gold_scores(project)}
+    context = {"project": project, "form": form, "page": page, "scores": gold_scores(project)}
     return render(request, "agreement/rulings.html", context)
 
 
@@ -118,10 +114,11 @@ def download(request: HttpRequest, project: Project, name: str) -> HttpResponseB
     return download_file(project, _question(request), name)
 
 
-def _context(request: HttpRequest, project: Project, section: str) -> dict[str, Any]:
-    pending = "wait" not in request.GET and _is_large(project)
+def _context(request: HttpRequest, project: Project) -> dict[str, Any]:
+    # Unlike a dashboard's counts, these figures get published, so an old one is never shown while new ones are awaited.
+    pending = "HX-Request" not in request.headers and "wait" not in request.GET and is_large(project)
     question = _question(request)
-    return {"project": project, "section": section, "question": question, "questions": QUESTIONS, "pending": pending}
+    return {"project": project, "question": question, "questions": QUESTIONS, "pending": pending}
 
 
 def _question(request: HttpRequest) -> str:
@@ -129,9 +126,3 @@ def _question(request: HttpRequest) -> str:
     if question not in QUESTIONS:
         raise Http404
     return question
-
-
-def _is_large(project: Project) -> bool:
-    # In an index's order, so that other projects' rows are never read.
-    rows = project.judgments.order_by("question", "worker_id"), project.utterances.order_by("root_id", "pk")
-    return any(table.values_list("project_id")[SMALL : SMALL + 1] for table in rows)

@@ -16,18 +16,14 @@ that was estimated again would explain those errors by letting one class swallow
 """
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-import pyarrow as pa
-from scipy import sparse
 from scipy.special import gammaln
 
-from dialoguegraph.agreement.votes import Votes
+from dialoguegraph.agreement.evidence import Candidates, Cells, list_cells
 
-# An item's class is sought among its most chosen labels only, so the cost follows the labels and not the classes.
-MAX_CANDIDATES = 5
 MAX_ROUNDS = 50
 TOLERANCE = 1e-4
 # The priors are most of a round's cost and settle early, so later rounds keep them.
@@ -36,77 +32,43 @@ PRIOR_ROUNDS = 5
 MAX_POWER = 14
 
 
-@dataclass(frozen=True)
-class Candidates:
-    """The classes that each item may have, item by item, most chosen first."""
-
-    item: np.ndarray
-    truth: np.ndarray
-    votes: np.ndarray
-    starts: np.ndarray
-
-    def normalise(self, weights: np.ndarray) -> np.ndarray:
-        return _exact(weights / np.bincount(self.item, weights)[self.item])
-
-    def gap_to_best(self, scores: np.ndarray) -> np.ndarray:
-        return scores - np.maximum.reduceat(scores, self.starts)[self.item]
-
-
-@dataclass(frozen=True)
-class Cells:
-    """The cells (rater, truth, choice) of the raters' matrices that some label can fall in."""
-
-    rater: np.ndarray
-    truth: np.ndarray
-    choice: np.ndarray
-    # Numbers the rows (rater, truth).
-    row: np.ndarray
-    # Candidates by cells: 1 where a label of the item falls in the cell if the candidate is true.
-    evidence: sparse.csr_array
-
-
-def most_probable_classes(votes: Votes) -> np.ndarray:
-    """A class for each item. A tie goes to the label with more votes, and then to the first by name."""
-    candidates = _list_candidates(votes)
-    cells = _list_cells(votes, candidates)
-    belief = candidates.normalise(candidates.votes)
-    crowd = _crowd_matrix(cells, cells.evidence.T @ belief, len(votes.classes))
+def most_probable_classes(parts: Sequence[Candidates], classes: int) -> list[np.ndarray]:
+    """A class for each item of each part. A tie goes to the label with more votes, and then to the first by name."""
+    cells, places = list_cells(parts, classes)
+    beliefs = [_normalise(part, part.votes) for part in parts]
     for done in range(MAX_ROUNDS):
-        counts = cells.evidence.T @ belief
+        counts, prevalence = np.zeros(len(cells.row)), np.ones(classes)
+        for part, place, belief in zip(parts, places, beliefs, strict=True):
+            counts[place] += part.evidence.T @ belief.astype(float)
+            prevalence += np.bincount(part.truth, belief, classes)
         totals = np.bincount(cells.row, counts)
+        if done == 0:
+            crowd = _crowd_matrix(cells, counts, classes)
         if done < PRIOR_ROUNDS:
             expected = _expected_rates(cells, counts, crowd)
             strength = _fit_strength(counts, expected, totals)
-        rates = (counts + strength * expected) / (totals[cells.row] + strength)
-        prevalence = np.bincount(candidates.truth, belief) + 1
-        scores = cells.evidence @ _exact(np.log(rates)) + _exact(np.log(prevalence))[candidates.truth]
-        gaps = candidates.gap_to_best(scores)
-        belief, before = candidates.normalise(np.exp(gaps)), belief
-        if np.abs(belief - before).mean() < TOLERANCE:
+        log_rates = _exact(np.log((counts + strength * expected) / (totals[cells.row] + strength)))
+        log_prevalence = _exact(np.log(prevalence))
+
+        change = 0.0
+        for part, place, belief in zip(parts, places, beliefs, strict=True):
+            scores = part.evidence @ log_rates[place] + log_prevalence[part.truth]
+            revised = _normalise(part, np.exp(scores - part.over_item(np.maximum, scores)))
+            change += np.abs(revised - belief).sum(dtype=float)
+            belief[:] = revised
+        if change < TOLERANCE * sum(map(len, beliefs)):
             break
-    best = np.flatnonzero(gaps == 0)
-    return candidates.truth[best[np.searchsorted(best, candidates.starts)]]
+    return [_best(part, belief) for part, belief in zip(parts, beliefs, strict=True)]
 
 
-def _list_candidates(votes: Votes) -> Candidates:
-    counts = votes.counts.tocoo()
-    order = np.argsort(counts.row * (votes.sizes.max() + 1) - counts.data, kind="stable")
-    kept = order[np.arange(len(order)) - votes.counts.indptr[counts.row] < MAX_CANDIDATES]
-    item = counts.row[kept].astype(np.int64)
-    return Candidates(item, counts.col[kept], counts.data[kept], np.flatnonzero(np.diff(item, prepend=-1)))
+def _normalise(part: Candidates, weights: np.ndarray) -> np.ndarray:
+    # Single precision holds every share on the grid.
+    return _exact(weights / part.over_item(np.add, weights)).astype(np.float32)
 
 
-def _list_cells(votes: Votes, candidates: Candidates) -> Cells:
-    classes = len(votes.classes)
-    label_starts = np.concatenate([[0], np.cumsum(votes.sizes)])
-    labels = sparse.csr_array((np.ones(len(votes.item)), votes.rater * classes + votes.choice, label_starts))
-    pairs = labels[candidates.item]
-    cell, keys = _distinct(
-        pairs.indices.astype(np.int64) * classes + np.repeat(candidates.truth, np.diff(pairs.indptr))
-    )
-    rater, choice, truth = keys // classes**2, keys // classes % classes, keys % classes
-    row, _ = _distinct(rater * classes + truth)
-    return Cells(rater, truth, choice, row, sparse.csr_array((pairs.data, cell, pairs.indptr)))
+def _best(part: Candidates, belief: np.ndarray) -> np.ndarray:
+    best = np.flatnonzero(belief == part.over_item(np.maximum, belief))
+    return part.truth[best[np.searchsorted(best, part.starts())]]
 
 
 def _crowd_matrix(cells: Cells, counts: np.ndarray, classes: int) -> np.ndarray:
@@ -162,11 +124,6 @@ def _fit_strength(counts: np.ndarray, expected: np.ndarray, totals: np.ndarray) 
     return 2.0 ** bisect_left(range(MAX_POWER), True, key=past_the_top)
 
 
-def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    encoded = pa.array(keys).dictionary_encode()
-    return encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
-
-
 def _exact(values: np.ndarray) -> np.ndarray:
-    """Round to a grid on which floats add without error, so that no sum depends on the order of ids."""
+    """Round to a grid on which floats add without error, so that no sum depends on ids or on parts."""
     return np.rint(values * 2.0**24) / 2.0**24

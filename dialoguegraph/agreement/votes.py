@@ -45,6 +45,12 @@ class Votes:
         item = (np.cumsum(keep) - 1)[self.item[rows]]
         return Votes(item, self.rater[rows], self.choice[rows], self.tasks.filter(keep), self.workers, self.classes)
 
+    def among(self, workers: pa.Array, classes: pa.Array) -> "Votes":
+        """The same labels, numbered by longer lists of names."""
+        rater = pc.index_in(self.workers, workers).to_numpy().astype(np.int64)[self.rater]
+        choice = pc.index_in(self.classes, classes).to_numpy()[self.choice]
+        return Votes(self.item, rater, choice, self.tasks, workers, classes)
+
 
 def tally(
     rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int], weights: np.ndarray | None = None
@@ -57,7 +63,7 @@ def number(column: pa.ChunkedArray) -> tuple[np.ndarray, pa.Array]:
     """Each value's position among the sorted distinct values, and those values."""
     encoded = column.combine_chunks().dictionary_encode()
     order = pc.sort_indices(encoded.dictionary).to_numpy()
-    position = np.empty(len(order), dtype=np.int64)
+    position = np.empty(len(order), dtype=np.int32)
     position[order] = np.arange(len(order))
     return position[encoded.indices.to_numpy()], encoded.dictionary.take(order)
 
@@ -76,7 +82,7 @@ def count_votes(labels: pa.Table) -> Votes:
 
     item, tasks = number(given["task"])
     rater, workers = number(given["worker"])
-    _, from_end = np.unique((item * len(workers) + rater)[::-1], return_index=True)
+    _, from_end = np.unique((item.astype(np.int64) * len(workers) + rater)[::-1], return_index=True)
     current = len(item) - 1 - from_end
     choice, classes = number(given["label"].take(current))
     if len(classes) > MAX_CLASSES:

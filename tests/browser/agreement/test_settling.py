@@ -1,12 +1,12 @@
 from django.conf import settings
 from playwright.sync_api import expect
 
-from crowd.agreement import views
+from crowd.web import recent
 from tests.factories import grow, label_all, make_project, signed_in
 
 
 def test_an_admin_reads_a_large_projects_report_and_settles_a_dispute(live_server, client, page, monkeypatch):
-    monkeypatch.setattr(views, "SMALL", 1)
+    monkeypatch.setattr(recent, "SMALL_PROJECT", 1)
     project = make_project(branching=[1])
     grow(project)
     label_all(project, lambda annotator, turn: "CM.Q" if turn["speaker"] == "A" else ["CM.A", "CM.A", "O"][annotator])

@@ -5,10 +5,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from crowd.agreement import views
 from crowd.agreement.reports import measure_project
 from crowd.agreement.rulings import rule
 from crowd.labelling.offers import open_judging
+from crowd.web import recent
 from tests.factories import make_project, signed_in
 
 PAGES = ["agreement", "disputes", "rulings", "act_statistics"]
@@ -63,7 +63,7 @@ def test_opening_a_sample_and_then_the_rest(admin, project):
 
 
 def test_a_large_projects_figures_come_after_the_page(admin, project, opener, monkeypatch):
-    monkeypatch.setattr(views, "SMALL", 10)
+    monkeypatch.setattr(recent, "SMALL_PROJECT", 10)
     assert "Working out the figures" in admin.get(url("agreement", project)).text
     assert "Agreement is" in admin.get(url("agreement", project), {"wait": 1}).text
 

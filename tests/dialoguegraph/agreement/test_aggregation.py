@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from benchmarks.crowds import CROWDS, Crowd, accuracy, majority_vote
 from dialoguegraph.agreement import consensus, disputes
+from dialoguegraph.agreement.aggregation import consensus_of_batches
 
 SCHEMA = pa.schema({"task": pa.int64(), "worker": pa.int64(), "label": pa.string()})
 
@@ -61,6 +62,13 @@ def test_a_large_table_gives_one_consensus_under_text_or_integer_ids():
     labels = Crowd(items=5_000, raters=200).label()[0]
     numbered = consensus(labels[::-1].cast(SCHEMA))
     assert {str(task): label for task, label in as_dict(numbered).items()} == as_dict(consensus(labels))
+
+
+@pytest.mark.parametrize("size", [2, 100, 10_000])
+def test_batches_give_the_same_consensus_wherever_they_are_cut(size):
+    labels = Crowd(items=150, spammers=0.3).label()[0].cast(SCHEMA)
+    labels = pa.concat_tables([labels, table([(150, 99, "alone")])])
+    assert consensus_of_batches(labels.to_batches(size), SCHEMA) == consensus(labels)
 
 
 def test_no_labels_give_an_empty_table():
