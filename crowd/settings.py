@@ -135,6 +135,10 @@ SPECTACULAR_SETTINGS = {
         "EntranceKind": "crowd.recruiting.models.Entrance.Kind",
         "EntranceRole": "crowd.recruiting.models.Entrance.Role",
         "WorkerRole": "crowd.accounts.models.Worker.Role",
+        "WorkKind": "crowd.work.models.Kind",
+        "FlagReason": "crowd.quality.models.Flag.Reason",
+        "ProjectState": "crowd.projects.models.Project.State",
+        "JobState": "crowd.jobs.models.Job.State",
         "InvitedRole": "crowd.accounts.links.INVITED_ROLES",
     },
 }

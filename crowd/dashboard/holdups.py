@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.template.defaultfilters import pluralize
@@ -90,7 +90,7 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
         ]
         able = [worker for worker in team if not at_cap(worker, worker.answered)]
         winding_down = writes and project.state == Project.State.WINDING_DOWN
-        asked = {"project": project.pk, "queue": queue, "kind": Kind.WRITE if writes else queue}
+        asked: dict[str, Any] = {"project": project.pk, "queue": queue, "kind": Kind.WRITE if writes else queue}
         with connection.cursor() as cursor:
             cursor.execute(
                 _UNFILLABLE, {**asked, "team": [w.pk for w in able], "longest": 0 if winding_down else longest}

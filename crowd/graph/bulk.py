@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -11,6 +11,8 @@ from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
 from django.db.models import QuerySet
 from pyarrow import csv
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 BLOCK_BYTES = 1 << 20
 BLOCK_ROWS = 20_000
@@ -27,7 +29,7 @@ def frozen() -> Iterator[None]:
         yield
 
 
-def copy_out(query: QuerySet | str, schema: pa.Schema, params: Sequence[Any] | None = None) -> Iterator[pa.RecordBatch]:
+def copy_out(query: QuerySet | str, schema: pa.Schema, params: Parameters = None) -> Iterator[pa.RecordBatch]:
     """The rows of a `values_list` query, or of SQL with `params`, as batches whose columns are those of `schema`.
 
     The query runs now, into a temporary file. So the batches may be read after the transaction has ended or between
@@ -44,7 +46,7 @@ def copy_out(query: QuerySet | str, schema: pa.Schema, params: Sequence[Any] | N
     return _parse(spool, schema)
 
 
-def read_table(query: QuerySet | str, schema: pa.Schema, params: Sequence[Any] | None = None) -> pa.Table:
+def read_table(query: QuerySet | str, schema: pa.Schema, params: Parameters = None) -> pa.Table:
     """All that `copy_out` gives, in memory."""
     return pa.Table.from_batches(copy_out(query, schema, params), schema)
 

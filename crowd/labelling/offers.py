@@ -37,7 +37,7 @@ def open_judging(project: Project, kind: str = Kind.LABEL, sample: int | None = 
     if not all_ends:
         raise Refused("There is no complete dialogue yet. Wait for the writers, or import dialogues.")
     ends = {end: split for end, split in all_ends.items() if end not in offered}
-    on_dialogue = set(ends if sample is None else _sample(ends, sample))
+    on_dialogue: set[int | None] = set(ends if sample is None else _sample(ends, sample))
     dialogues = len(on_dialogue)
 
     rows = []

@@ -1,5 +1,7 @@
 """The ledger entries that an admin makes. Earnings for tasks are written with the answer."""
 
+from typing import TYPE_CHECKING, TypedDict
+
 from django.db import transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
@@ -13,10 +15,18 @@ from crowd.work.budget import draw
 from crowd.work.locks import lock_project
 from dialoguegraph.errors import Refused
 
+if TYPE_CHECKING:
+    from django_stubs_ext import WithAnnotations
+
 MAX_NOTE_LENGTH = 1_000
 
 
-def balances(project: Project) -> QuerySet[Worker]:
+class Balance(TypedDict):
+    paid_out: int
+    owed: int
+
+
+def balances(project: Project) -> "QuerySet[WithAnnotations[Worker, Balance]]":
     """The project's workers, each with what has been `paid_out` and what is `owed`."""
     lines = PayoutLine.objects.filter(worker=OuterRef("pk")).values("worker").annotate(total=Sum("amount"))
     paid_out = Coalesce(Subquery(lines.values("total")), 0)

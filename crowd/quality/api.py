@@ -14,7 +14,7 @@ from crowd.quality.standings import count_standings
 
 
 class QueueFilter(serializers.Serializer):
-    reason = serializers.ChoiceField(Flag.Reason.values, required=False)
+    reason = serializers.ChoiceField(Flag.Reason.choices, required=False)
     worker = serializers.CharField(required=False)
 
 

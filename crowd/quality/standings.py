@@ -39,7 +39,7 @@ class WorkerStanding:
 def count_standings(project: Project) -> list[WorkerStanding]:
     """Everyone who has worked here, the most flagged first, then those who agree least with the others."""
     people = project.workers.filter(answered__gt=0).values_list("pk", "pseudonym", "role", "blocked")
-    rows = {pk: WorkerStanding(*person) for pk, *person in people}
+    rows = {pk: WorkerStanding(name, role, blocked) for pk, name, role, blocked in people}
 
     work = answered_tasks(project).filter(worker__in=rows).values_list("worker", "kind")
     for worker, kind, size, seconds in work.annotate(Sum("size"), seconds=Sum(seconds_spent())):
@@ -60,7 +60,8 @@ def count_standings(project: Project) -> list[WorkerStanding]:
     ):
         rows[worker].removed = count
     for worker, rater in rater_figures(project).items():
-        if row := rows.get(worker):
+        if worker in rows:
+            row = rows[worker]
             row.agreement, row.gold_items, row.gold_accuracy = rater.agreement, rater.gold_items, rater.gold_accuracy
 
     def concern(row: WorkerStanding) -> tuple[float, float, str]:

@@ -44,7 +44,7 @@ class Lease(Protocol):
     state: str
     item_id: int
     price: int
-    expires_at: datetime
+    started_at: datetime
     seconds_taken: float
     seconds_over: float
     slot_id: int

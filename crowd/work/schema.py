@@ -9,7 +9,7 @@ from crowd.work.offers import Reason
 
 
 class NextRequest(serializers.Serializer):
-    kind = serializers.ChoiceField(Kind.values)
+    kind = serializers.ChoiceField(Kind.choices)
 
 
 class ShownUtterance(serializers.Serializer):
@@ -20,7 +20,7 @@ class ShownUtterance(serializers.Serializer):
 
 class HeldTask(serializers.Serializer):
     id = serializers.IntegerField()
-    kind = serializers.ChoiceField(Kind.values)
+    kind = serializers.ChoiceField(Kind.choices)
     topic = serializers.CharField(allow_null=True)
     expires_at = serializers.DateTimeField()
     context = ShownUtterance(many=True, help_text="The dialogue so far, oldest first. It ends with the targets.")  # type: ignore[assignment]

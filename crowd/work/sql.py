@@ -176,7 +176,7 @@ show_task = Statement(
 lease = Statement(
     "lease",
     f"""
-    SELECT t.id, t.kind, t.state, t.item_id, t.price, t.expires_at,
+    SELECT t.id, t.kind, t.state, t.item_id, t.price, t.started_at,
            extract(epoch FROM statement_timestamp() - t.started_at)::float8 AS seconds_taken,
            extract(epoch FROM statement_timestamp() - t.expires_at)::float8 AS seconds_over,
            s.id AS slot_id, s.state AS slot_state, s.queue, s.number, s.rank, s.length, s.reserved, s.funds,

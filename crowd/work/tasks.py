@@ -16,12 +16,12 @@ from crowd.quality.reviews import Reviewing
 from crowd.work import sql
 from crowd.work.budget import draw
 from crowd.work.kind import Lease, Work
-from crowd.work.models import Slot, Task
+from crowd.work.models import Kind, Slot, Task
 from crowd.work.offers import Offer, at_cap, offer
 from crowd.writing.replies import Writing
 from dialoguegraph.errors import Refused
 
-WORK: dict[str, Work] = {work.kind: work for work in [Writing(), Labelling(), Reviewing()]}
+WORK: dict[str, Work] = {Kind.WRITE: Writing(), Kind.LABEL: Labelling(), Kind.REVIEW: Reviewing()}
 # A late answer is paid for as long again as the lease, and at least for this long.
 MIN_GRACE_SECONDS = 600
 
@@ -109,10 +109,10 @@ def _secure_slot(worker: Worker, lease: Lease) -> bool:
 
 
 def _earns_when_late(worker: Worker, lease: Lease) -> bool:
-    """Only a worker's newest task is paid late, so leases that were left to lapse cannot be cashed in together."""
-    newest = worker.tasks.filter(kind=lease.kind).order_by("-started_at", "-pk").values_list("pk", flat=True).first()
+    """Once a late answer is paid, no task from before it is, so leases left to lapse cannot be cashed in together."""
+    paid_since = worker.tasks.filter(state=Task.State.LATE, ended_at__gt=lease.started_at, entries__isnull=False)
     in_grace = lease.seconds_over <= max(worker.project.lease_seconds, MIN_GRACE_SECONDS)
-    return newest == lease.id and in_grace and not _at_cap_now(worker) and draw(worker.project, money=lease.price)
+    return in_grace and not paid_since.exists() and not _at_cap_now(worker) and draw(worker.project, money=lease.price)
 
 
 def _at_cap_now(worker: Worker) -> bool:

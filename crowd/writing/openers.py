@@ -74,7 +74,7 @@ def reopen_openers(project: Project) -> None:
 
 def _open_slots(project: Project, openers: list[Utterance]) -> None:
     earlier = project.utterances.openers().exclude(pk__in=[opener.pk for opener in openers])
-    per_topic = Counter(earlier.values_list("topic", flat=True))
+    per_topic: Counter[int | None] = Counter(earlier.values_list("topic", flat=True))
     slots = []
     for opener in openers:
         # A topic's later openers wait for the other topics' first.

@@ -132,7 +132,7 @@ def test_letting_leases_lapse_does_not_multiply_pay():
         hoard.append(take(hoarder))
         let_time_pass(project)
         write(other)
-    assert [reply(hoarder, task).paid for task in hoard] == [False, False, False, True]
+    assert [reply(hoarder, task).paid for task in hoard] == [True, False, False, False]
 
 
 def test_held_task_is_finished_and_paid_after_the_project_closes():
