@@ -4,7 +4,7 @@ import re
 import shutil
 
 from django.db import IntegrityError, transaction
-from django.db.models import ProtectedError, RestrictedError
+from django.db.models import RestrictedError
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
@@ -47,8 +47,8 @@ def delete_snapshot(snapshot: Snapshot) -> None:
     folder = snapshot.folder
     try:
         snapshot.delete()
-    except (ProtectedError, RestrictedError):
-        raise Refused(f"A job or a model was trained on {snapshot.name}. Delete those first.") from None
+    except RestrictedError:
+        raise Refused(f"A training job uses the snapshot {snapshot.name}. Delete that job first.") from None
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 

@@ -1,3 +1,4 @@
+import os
 import signal
 import sys
 from argparse import ArgumentParser
@@ -25,6 +26,11 @@ class Command(ProjectCommand):
         parser.add_argument("--split", choices=SPLITS, help="only this split")
         parser.add_argument("--topic", help="only this topic")
         parser.add_argument("--seed", type=int, default=0, help="for the false replies of topic-pairs (default: 0)")
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        # Arrow's own allocator holds on to freed batches. It reads this once, when it is imported.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        super().run_from_argv(argv)
 
     def run(self, project: Project, kind: str, out: str, **options: Any) -> Result | None:
         format = options["format"] or format_of(Path(out), kind)

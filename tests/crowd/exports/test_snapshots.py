@@ -82,6 +82,14 @@ def test_deleting_removes_the_files(folders, django_capture_on_commit_callbacks)
     assert folders() == set()
 
 
+def test_a_snapshot_that_a_job_uses_is_not_deleted(folders):
+    snapshot = take_snapshot(project := make_project())
+    project.jobs.create(recipe="acts", snapshot=snapshot)
+    with pytest.raises(Refused, match="Delete that job first"):
+        delete_snapshot(snapshot)
+    assert folders() == {project.snapshots.get().folder}
+
+
 def test_a_snapshot_that_lost_its_files_is_neither_sent_nor_reused():
     project = make_project()
     lost = take_snapshot(project)
