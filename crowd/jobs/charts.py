@@ -9,7 +9,7 @@ from crowd.agreement.drawings import matrix
 from dialoguegraph.recipes import Stage
 
 WIDTH, HEIGHT = 520, 260
-LEFT, RIGHT, TOP, BOTTOM = 44, WIDTH - 14, 10, HEIGHT - 42
+LEFT, RIGHT, TOP, BOTTOM = 44, WIDTH - 14, 10, HEIGHT - 48
 Points = Sequence[tuple[float, float | None]]
 
 

@@ -8,7 +8,7 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models.functions import Now
 
 from crowd.exports.snapshots import take_snapshot
@@ -42,7 +42,7 @@ class Attempt:
 
     def __init__(self, job: Job, device: LocalDevice, leaving: threading.Event) -> None:
         self.job, self.device, self.leaving = job, device, leaving
-        self.lost = threading.Event()
+        self.lost, self.beating = threading.Event(), threading.Lock()
         self.earlier_steps = steps_taken(progress_of(job))
         self.reported: dict[str, Any] = {}
 
@@ -72,6 +72,8 @@ class Attempt:
         self.announce("Starting")
         environment = {"CUDA_VISIBLE_DEVICES": self.device.card} if self.device.card else {}
         with tethered(command_of(self.job), self.job.log_file, environment) as process:
+            # It would idle for hours, and be dead at the end if the database had restarted meanwhile.
+            connection.close()
             while not self.lost.is_set() and not self.leaving.is_set():
                 with suppress(subprocess.TimeoutExpired):
                     return process.wait(0.2)
@@ -101,14 +103,15 @@ class Attempt:
         discard_checkpoints(self.job)
 
     def beat(self) -> None:
-        progress = read_progress(self.job.folder)
-        report = {"progress": pack_progress(progress), "log": read_tail(self.job.log_file)}
-        changes = {} if report == self.reported else dict(report)
-        if steps_taken(progress) > self.earlier_steps:
-            changes["crashes"] = 0
-        if not own_row(self.job).update(heartbeat_at=Now(), **changes):
-            self.lost.set()
-        self.reported = report
+        # One at a time, or a slow beat could overwrite the final metrics with what it read earlier.
+        with self.beating:
+            progress = read_progress(self.job.folder)
+            report: dict[str, Any] = {"progress": pack_progress(progress), "log": read_tail(self.job.log_file)}
+            if steps_taken(progress) > self.earlier_steps:
+                report["crashes"] = 0
+            if not own_row(self.job).update(heartbeat_at=Now(), **({} if report == self.reported else report)):
+                self.lost.set()
+            self.reported = report
 
     def announce(self, activity: str) -> None:
         append_event(self.job.folder, {"event": "working", "activity": activity})

@@ -6,6 +6,7 @@ import threading
 
 import psutil
 import pytest
+from django.db import connection
 
 from crowd.jobs import running
 from crowd.jobs.devices import LocalDevice
@@ -44,6 +45,16 @@ def test_the_message_of_a_failed_run_is_the_jobs_and_does_not_outlive_its_attemp
     )
     job.project.jobs.update(state="queued")
     assert "exit status 2" in run("exit(2)").error
+
+
+def test_a_job_that_outlasts_its_database_connection_still_records_its_end(job, monkeypatch):
+    def command_after_restart(_):
+        connection.connection.close()
+        return [sys.executable, "-c", "exit(3)"]
+
+    monkeypatch.setattr(running, "command_of", command_after_restart)
+    running.run_job(job.pk, [LocalDevice("here")], threading.Event())
+    assert "exit status 3" in fresh(job).error
 
 
 def test_a_killed_subprocess_is_queued_again(run):
