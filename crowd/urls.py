@@ -18,4 +18,5 @@ urlpatterns = [
     path("", include("crowd.projects.urls")),
     path("", include("crowd.recruiting.urls")),
     path("", include("crowd.jobs.urls")),
+    path("", include("crowd.explorer.urls")),
 ]

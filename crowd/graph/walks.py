@@ -22,9 +22,9 @@ def subtrees(tops: Iterable[int]) -> RawSQL:
     )
 
 
-def dialogue_up_to(utterance: Utterance, most: int = 200) -> list[Utterance]:
-    """An utterance and its nearest ancestors, oldest first."""
-    line = RawSQL(
+def ancestry(utterance: Utterance, most: int) -> RawSQL:
+    """The ids of an utterance and its nearest ancestors, as a subquery."""
+    return RawSQL(
         """
         WITH RECURSIVE above(id, step) AS (
             SELECT %s::bigint, 1
@@ -35,4 +35,8 @@ def dialogue_up_to(utterance: Utterance, most: int = 200) -> list[Utterance]:
         """,
         [utterance.pk, most],
     )
-    return list(Utterance.objects.filter(pk__in=line).order_by("pk"))
+
+
+def dialogue_up_to(utterance: Utterance, most: int = 200) -> list[Utterance]:
+    """An utterance and its nearest ancestors, oldest first."""
+    return list(Utterance.objects.filter(pk__in=ancestry(utterance, most)).order_by("pk"))

@@ -1,0 +1,46 @@
+"""Finding utterances that contain some text.
+
+This is one pass over the project's text, with no index. A trigram index cannot find one or two characters, which is a
+whole word in Japanese or Chinese, and keeping it up would take most of an import's time.
+"""
+
+from dataclasses import dataclass
+
+from django.db.models import F, QuerySet
+from django.db.models.functions import Collate, Lower
+
+from crowd.graph.models import Utterance
+from crowd.graph.text import check_text
+from dialoguegraph.errors import Refused
+
+PAGE = 50
+MAX_QUERY = 200
+
+
+@dataclass
+class Found:
+    utterances: list[Utterance]
+    # What to pass as `after` for the next page. Null on the last.
+    next: int | None
+
+
+def search(utterances: QuerySet[Utterance], query: str, after: int = 0) -> Found:
+    """The oldest utterances that contain `query` in any letter case, removed ones too."""
+    query = check_text(query, "q").strip()
+    if not 1 <= len(query) <= MAX_QUERY:
+        raise Refused(f"Search for between 1 and {MAX_QUERY} characters.", field="q")
+    # Ordering by the bare id would walk its index row by row, where a plain scan is faster and uses every core.
+    later = _containing(utterances, query).alias(place=F("pk") + 0).filter(place__gt=after)
+    ids = list(later.order_by("place").values_list("pk", flat=True)[: PAGE + 1])
+    page = Utterance.objects.filter(pk__in=ids[:PAGE]).select_related("parent", "topic", "author").order_by("pk")
+    return Found(list(page), ids[PAGE - 1] if len(ids) > PAGE else None)
+
+
+def _containing(utterances: QuerySet[Utterance], query: str) -> QuerySet[Utterance]:
+    """Folding case takes most of the time, so fold no more than the query needs: nothing, ASCII, or all of Unicode."""
+    cased = [letter for letter in query if letter.lower() != letter.upper()]
+    if not cased:
+        return utterances.filter(text__contains=query)
+    if all(letter.isascii() for letter in cased):
+        return utterances.alias(folded=Lower(Collate("text", "C"))).filter(folded__contains=query.lower())
+    return utterances.filter(text__icontains=query)
