@@ -12,14 +12,19 @@ from crowd.work.models import Budget
 from dialoguegraph.splits import TRAIN, next_split
 
 ENOUGH_SUBTREES = 60
+# Subtrees grow unevenly under a budget, and more of them even that out. It is worth a trunk of this share of the data.
+PLENTY_OF_SUBTREES = 400
+SMALL_TRUNK = 0.05
 
 
 def split_below_trunk(project: Project, turn: int) -> tuple[str, bool]:
     """The split of a reply to a trunk utterance, and whether the reply is in the trunk too."""
-    openers = project.utterances.openers().filter(in_trunk=True)[:ENOUGH_SUBTREES].count()
+    openers = project.utterances.openers().filter(in_trunk=True)[:PLENTY_OF_SUBTREES].count()
     widths = list(accumulate(project.branching, mul, initial=openers))
+    planned = min(sum(widths), project.max_utterances or sum(widths))
+    wanted = PLENTY_OF_SUBTREES if sum(widths[: turn + 1]) <= SMALL_TRUNK * planned else ENOUGH_SUBTREES
     # A turn that is as wide as the tree ever gets will do, too.
-    if widths[turn] < min(ENOUGH_SUBTREES, widths[-1]):
+    if widths[turn] < min(wanted, widths[-1]):
         return TRAIN, True
     budget = Budget.objects.select_for_update().get(project=project)
     split = next_split(budget.subtrees)
