@@ -37,14 +37,7 @@ class SnapshotSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "created_at", "size", "counts"]
 
 
-class FileView(ProjectView):
-    """A call that answers with a file, whatever `Accept` says. Its `format` is the file's, and names no renderer."""
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple:
-        return super().perform_content_negotiation(request, force=True)
-
-
-class ExportFile(FileView):
+class ExportFile(ProjectView):
     @extend_schema(
         summary="Download an export",
         parameters=[OpenApiParameter("kind", str, "path", enum=list(KINDS)), ExportQuery],
@@ -64,7 +57,7 @@ class Snapshots(ProjectView):
         return Response(SnapshotSerializer(take_snapshot(self.project, **self.parse(SnapshotRequestSerializer))).data)
 
 
-class OneSnapshot(FileView):
+class OneSnapshot(ProjectView):
     @extend_schema(summary="Download a snapshot as ZIP", operation_id="projects_snapshots_download", responses=FILE)
     def get(self, request: Request, slug: str, snapshot_id: int) -> StreamingHttpResponse:
         return snapshot_download(get_object_or_404(self.project.snapshots, pk=snapshot_id))

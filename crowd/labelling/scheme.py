@@ -26,7 +26,7 @@ def acts_of(project: Project) -> list[Act]:
 
 
 def default_acts() -> list[Act]:
-    """The seven acts of Xu et al. (2018), "Towards Explainable and Controllable Open Domain Dialogue Generation with
+    """The seven acts of "Towards Explainable and Controllable Open Domain Dialogue Generation with
     Dialogue Acts", in the active language. CM keeps the context and CS switches it. The examples are model-written.
     """
     descriptions = [
