@@ -54,7 +54,7 @@ def outcome(job: Job) -> str:
     metrics = metrics_of(job) or {}
     lines = [f"Job {job.pk} trained the model {job.model and job.model.name}. On the test split:"]
     lines += [f"  {figure.title:<12}{figure.text}" for figure in headline(job.recipe, metrics)]
-    notes = [metrics.get("reason"), job.model and job.model.info["details"].get("caution")]
+    notes = [metrics.get("reason"), job.model.info["details"].get("caution") if job.model else None]
     return "\n".join([*lines, *filter(None, notes)])
 
 
