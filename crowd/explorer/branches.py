@@ -37,11 +37,12 @@ def branch(top: Utterance, most: int = BRANCH, skip: int = 0) -> list[Node]:
 
 
 def surroundings(utterance: Utterance) -> list[Node]:
-    """The way from the root to an utterance, the other replies along it, and a branch below it. Parents come first."""
+    """The way from the root to an utterance, the other replies along it, and a branch below each end. Parents first."""
     line = _nodes(Utterance.objects.filter(pk__in=ancestry(utterance, utterance.depth + 1)))
     forks = [node["id"] for node in line[:-1] if 1 < node["reply_count"] <= BRANCH]
     beside = _nodes(Utterance.objects.filter(parent__in=forks[-BRANCH:]))
-    nodes = {node["id"]: node for node in [*line, *beside, *branch(utterance)]}
+    below = [node for top in {utterance.root, utterance} for node in branch(top)]
+    nodes = {node["id"]: node for node in [*line, *beside, *below]}
     return [nodes[pk] for pk in sorted(nodes)]
 
 

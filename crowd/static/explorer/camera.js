@@ -7,6 +7,7 @@ const TOP = 52;
 const LARGEST = 1.75;
 // Further out than this, cards give way to marks.
 const READABLE = 0.5;
+const COMFORTABLE = 0.76;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -69,8 +70,9 @@ export class Camera {
 
   // Comes close enough to read a node.
   approach(node) {
-    this.fit(0.8);
-    if (this.scale > this.#fitAcross) this.pan(Math.min(0, this.width * 0.6 - this.left(node) - CARD.width), 0);
+    this.fit(COMFORTABLE);
+    const flushRight = this.width - MARGIN - this.tree.width * this.scale;
+    if (this.scale > this.#fitAcross) this.x = clamp(this.width / 2 - node.x * this.scale, flushRight, MARGIN);
     if (this.tree.height * this.scale > this.height) this.pan(0, this.height / 2 - this.middle(node));
     this.bringIn(node);
   }

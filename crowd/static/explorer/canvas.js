@@ -19,7 +19,7 @@ export function paint(canvas, { tree, camera, acts, selected, line }) {
   for (const node of [...apart.filter((each) => !line.has(each)), ...apart.filter((each) => line.has(each))]) {
     if (!node.parent) continue;
     pen.strokeStyle = ink(line.has(node) ? "accent" : "line-strong");
-    pen.globalAlpha = line.has(node) ? 1 : 0.55;
+    pen.globalAlpha = line.has(node) ? 1 : 0.7;
     pen.lineWidth = (line.has(node) ? 2.5 : 1.25) * Math.max(camera.scale, 0.7);
     pen.setLineDash(node.vacancy || node.hidden ? [4, 4] : []);
     drawEdge(pen, node, camera);
@@ -90,7 +90,7 @@ function drawMark(pen, node, camera, act, ink) {
   }
   if (room.width < CAPTION.width || room.height < CAPTION.height) return;
   const text = node.vacancy ? slotsOf(node) : [act?.label, node.excerpt].filter(Boolean).join("  ");
-  const caption = shorten(pen, text, room.width - 24);
+  const caption = shorten(pen, text, room.width - 28);
   Object.assign(pen, { textAlign: "left", fillStyle: ink("text"), strokeStyle: ink("surface"), lineWidth: 4, lineJoin: "round" });
   pen.strokeText(caption, x + 11, y);
   pen.fillText(caption, x + 11, y);

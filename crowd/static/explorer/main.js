@@ -61,17 +61,13 @@ async function showDetails(node) {
   if (node === selected) byId("details").innerHTML = html ?? "";
 }
 
-async function load(node, query) {
-  const rows = (await (await get(`${node.id}/branch?${query}`))?.json())?.nodes ?? [];
-  tree.add(rows);
-  return rows;
+async function load(top, skip, query = "") {
+  const response = await get(`${top.id}/branch?skip=${skip}${query}`);
+  if (response) tree.addBranch(top, skip, (await response.json()).nodes);
 }
 
 async function open(node) {
-  if (missing(node)) {
-    const skip = node.fetched;
-    node.fetched = skip + (await load(node, `skip=${skip}`)).filter((row) => row.parent === node.id).length;
-  }
+  if (missing(node)) await load(node, node.fetched);
   tree.unfold(node, LATER_WIDTH);
   rearrange(node);
   if (node.replies.length) camera.bringIn(node.replies[0]);
@@ -87,7 +83,7 @@ function toggle(node) {
 
 async function openAll() {
   byId("shown").textContent = "Loading…";
-  await load(tree.root, "all");
+  await load(tree.root, 0, "&all");
   for (const node of tree.nodes.values()) node.open = node.replies.length > 0;
   rearrange();
   camera.fit();

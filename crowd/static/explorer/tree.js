@@ -25,6 +25,14 @@ export class Tree {
     for (const parent of grown) parent?.replies.sort((a, b) => a.id - b.id);
   }
 
+  // A branch holds each node's first replies without a gap, so `fetched` says where the next request can start.
+  addBranch(top, skip, rows) {
+    this.add(rows);
+    const counts = new Map([[top.id, skip]]);
+    for (const { parent } of rows) counts.set(parent, (counts.get(parent) ?? 0) + 1);
+    for (const [id, count] of counts) this.nodes.get(id).fetched = Math.max(this.nodes.get(id).fetched, count);
+  }
+
   // Opens a node, and then level after level while they are loaded and no wider than `widest`.
   unfold(node, widest) {
     node.open = true;
