@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 from django.db.models import F, FilteredRelation, Q, QuerySet
-from tqdm import tqdm
 
-from crowd.graph.bulk import copy_out, frozen, read_table
+from crowd.graph.bulk import copy_out, copy_out_meanwhile, frozen, read_table
 from crowd.labelling.scheme import act_names
 from crowd.projects.models import Project
 from dialoguegraph.forest import Forest, parent_rows, whole_trees
+from dialoguegraph.progress import counted
 from dialoguegraph.schemas import STORED_UTTERANCES, TEXT
 from dialoguegraph.writing.catalogue import Needs
 
@@ -70,20 +70,21 @@ class ProjectSource:
         utterances = project.utterances.live() if Needs.TREES in needs else project.utterances.none()
         judgments = project.judgments.counted() if Needs.LABELS in needs else project.judgments.none()
         with frozen():
+            # First, so that the database is at work while the rest is gathered.
+            self.rows = _copy_trees(utterances, Needs.DETAILS in needs, project.tagger_id)
             # For each column that is looked up: the column of ids, and the texts.
             self.lookups = {"topic": ("topic_id", Lookup.read(project.topics.all(), "name"))}
             if Needs.DETAILS in needs:
                 self.lookups["author"] = "author_id", Lookup.read(project.workers.all(), "pseudonym")
             if Needs.ACTS in needs and (project.judgments.exists() or project.rulings.exists()):
                 self.lookups["act"] = "id", _consensus(project)
-            self.rows = _copy_trees(utterances, Needs.DETAILS in needs, project.tagger_id)
             self.labels = copy_out(
                 judgments.order_by("utterance__root_id", "utterance_id", "id").values_list(*LABEL_COLUMNS.values()),
                 pa.schema(dict.fromkeys(LABEL_COLUMNS, TEXT)),
             )
             if progress:
-                self.rows = _with_bar(self.rows, utterances.count(), "utterances")
-                self.labels = _with_bar(self.labels, judgments.count(), "labels")
+                self.rows = counted(self.rows, "Exporting utterances", utterances.count())
+                self.labels = counted(self.labels, "Exporting labels", judgments.count())
 
     def forests(self) -> Iterator[Forest]:
         for rows in whole_trees(self.rows):
@@ -116,11 +117,4 @@ def _copy_trees(utterances: QuerySet, details: bool, tagger_id: int | None) -> I
         tags = FilteredRelation("predictions", condition=Q(predictions__model=tagger_id))
         utterances = utterances.alias(tag=tags).annotate(predicted_act=F("tag__act"))
         columns.update(predicted_act=TEXT)
-    return copy_out(utterances.order_by("root_id", "id").values_list(*columns), pa.schema(columns))
-
-
-def _with_bar(batches: Iterator[pa.RecordBatch], total: int, unit: str) -> Iterator[pa.RecordBatch]:
-    with tqdm(total=total, desc="Exporting", unit=f" {unit}", unit_scale=True, leave=False) as bar:
-        for batch in batches:
-            yield batch
-            bar.update(batch.num_rows)
+    return copy_out_meanwhile(utterances.order_by("root_id", "id").values_list(*columns), pa.schema(columns))

@@ -3,14 +3,17 @@
 import io
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import IO, Any
 
 import pyarrow as pa
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet
 from pyarrow import csv
+
+from crowd.graph.spool import read_while_filled
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -35,15 +38,35 @@ def copy_out(query: QuerySet | str, schema: pa.Schema, params: Parameters = None
     The query runs now, into a temporary file. So the batches may be read after the transaction has ended or between
     other queries, and a slow reader holds nothing open in the database.
     """
-    try:
-        sql, params = (query, params) if isinstance(query, str) else query.query.sql_with_params()
-    except EmptyResultSet:
-        return iter(())
     spool = tempfile.TemporaryFile(buffering=1 << 18)  # noqa: SIM115 (the iterator closes it)
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        cursor.copy_expert(f"COPY ({cursor.mogrify(sql, params).decode()}) TO STDOUT (FORMAT csv)", spool)
+    _copy_to(spool, connection, _copy_statement(query, params))
     spool.seek(0)
     return _parse(spool, schema)
+
+
+def copy_out_meanwhile(query: QuerySet, schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    """What `copy_out` gives inside `frozen()`, but the first batches can be read while the database sends the rest.
+
+    A second connection runs the query at this transaction's moment, and closes as soon as it has all the rows.
+    """
+    statement = _copy_statement(query)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT current_setting('transaction_read_only')::boolean")
+        if not cursor.fetchone()[0]:
+            # No other connection can see what this transaction has written.
+            return copy_out(query, schema)
+        cursor.execute("SELECT pg_export_snapshot()")
+        (moment,) = cursor.fetchone()
+    second = connection.copy()
+    second.inc_thread_sharing()
+    with second.cursor() as cursor:
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET TRANSACTION SNAPSHOT %s", [moment])
+
+    def fill(spool: IO[bytes]) -> None:
+        with closing(second):
+            _copy_to(spool, second, statement)
+
+    return _parse(read_while_filled(fill), schema)
 
 
 def read_table(query: QuerySet | str, schema: pa.Schema, params: Parameters = None) -> pa.Table:
@@ -57,6 +80,20 @@ def copy_in(table_name: str, rows: pa.Table) -> None:
     sql = f"COPY {quote(table_name)} ({', '.join(map(quote, rows.column_names))}) FROM STDIN (FORMAT csv)"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         cursor.copy_expert(sql, _CsvSource(rows.to_batches(BLOCK_ROWS)))
+
+
+def _copy_statement(query: QuerySet | str, params: Parameters = None) -> str:
+    try:
+        sql, params = (query, params) if isinstance(query, str) else query.query.sql_with_params()
+    except EmptyResultSet:
+        sql = "SELECT WHERE false"
+    with connection.cursor() as cursor:
+        return f"COPY ({cursor.mogrify(sql, params).decode()}) TO STDOUT (FORMAT csv)"
+
+
+def _copy_to(spool: IO[bytes], database: BaseDatabaseWrapper, statement: str) -> None:
+    with database.cursor() as cursor, database.wrap_database_errors:
+        cursor.copy_expert(statement, spool)
 
 
 class _CsvSource:

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 from django.db import connection, transaction
 from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
-from tqdm import tqdm
 
 from crowd.graph.bulk import copy_in, read_table
 from crowd.graph.models import Utterance
 from crowd.projects.models import Project
 from crowd.work.locks import lock_reshaping
+from dialoguegraph.progress import counted
 
 COPY_ROWS = 50_000
 # Fewer rows than this change no query plan.
@@ -58,10 +58,8 @@ def new_ids(model: type[Model], count: int) -> np.ndarray:
 
 def load(model: type[Model], project: Project, rows: pa.Table) -> None:
     rows = rows.append_column("project_id", pa.repeat(project.pk, len(rows)))
-    with tqdm(total=len(rows), desc="Storing", unit=" rows", disable=None, leave=False, delay=1) as progress:
-        for start in range(0, len(rows), COPY_ROWS):
-            copy_in(model._meta.db_table, part := rows.slice(start, COPY_ROWS))
-            progress.update(len(part))
+    for part in counted((rows.slice(at, COPY_ROWS) for at in range(0, len(rows), COPY_ROWS)), "Storing", len(rows)):
+        copy_in(model._meta.db_table, part)
     if len(rows) >= ANALYZE_FROM:
         transaction.on_commit(lambda: _analyze(model))
 

@@ -9,9 +9,9 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from tqdm import tqdm
 
 from dialoguegraph.errors import Refused
+from dialoguegraph.progress import counted
 from dialoguegraph.reading import limits
 
 BATCH_ROWS = 2_000
@@ -136,14 +136,12 @@ def batches(items: Iterable[T]) -> Iterator[list[T]]:
 def gather(parts: Iterable[tuple[Sequence[Sequence[int]], Mapping[str, Sequence[Any]]]], form: str) -> Rows:
     """Join batches of (places, {column: cells}) into rows of text. A batch may lack some of the columns."""
     tables, numbers, count = [], [np.empty((0, 2), np.int64)], 0
-    with tqdm(desc="Reading", unit=" rows", disable=None, leave=False, delay=1) as progress:
-        for places, columns in parts:
-            limits.check_rows(count := count + len(places))
-            numbers.append(np.array(places, np.int64))
-            texts = {name: _as_texts(name, cells, places) for name, cells in columns.items()}
-            # The nameless column keeps the length of a batch that has none of the wanted ones.
-            tables.append(pa.table({"": pa.nulls(len(places)), **texts}))
-            progress.update(len(places))
+    for places, columns in counted(parts, "Reading", rows=lambda part: len(part[0])):
+        limits.check_rows(count := count + len(places))
+        numbers.append(np.array(places, np.int64))
+        texts = {name: _as_texts(name, cells, places) for name, cells in columns.items()}
+        # The nameless column keeps the length of a batch that has none of the wanted ones.
+        tables.append(pa.table({"": pa.nulls(len(places)), **texts}))
     table = pa.concat_tables(tables, promote_options="default").drop_columns("") if tables else pa.table({})
     rows = Rows(table.combine_chunks(), np.concatenate(numbers), form)
     for name in table.column_names:

@@ -10,6 +10,7 @@ from pyarrow import csv
 
 from dialoguegraph import formulas
 from dialoguegraph.errors import Refused
+from dialoguegraph.progress import counted
 from dialoguegraph.writing.jsonl import as_json
 from dialoguegraph.writing.sink import Sink, chunks_of
 
@@ -53,7 +54,7 @@ def _within_excel(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> Itera
                 writer.write(cells)
                 rows += cells.num_rows
         spool.seek(0)
-        yield from pa.ipc.open_stream(spool)
+        yield from counted(pa.ipc.open_stream(spool), "Writing the sheet", rows - 1)
 
 
 def _check_fit(cells: pa.RecordBatch, rows_above: int) -> None:

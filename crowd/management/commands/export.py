@@ -1,4 +1,3 @@
-import os
 import signal
 import sys
 from argparse import ArgumentParser
@@ -7,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from crowd.exports.exporting import stream_export, write_export
+from crowd.exports.tuning import tune_process
 from crowd.management.base import ProjectCommand, Result
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
@@ -28,8 +28,7 @@ class Command(ProjectCommand):
         parser.add_argument("--seed", type=int, default=0, help="for the false replies of topic-pairs (default: 0)")
 
     def run_from_argv(self, argv: list[str]) -> None:
-        # Arrow's own allocator holds on to freed batches. It reads this once, when it is imported.
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        tune_process()
         super().run_from_argv(argv)
 
     def run(self, project: Project, kind: str, out: str, **options: Any) -> Result | None:

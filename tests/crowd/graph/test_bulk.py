@@ -3,11 +3,12 @@ from unittest.mock import patch
 
 import pyarrow as pa
 import pytest
-from django.db import IntegrityError, InternalError, connection, transaction
+from django.db import DataError, IntegrityError, InternalError, connection, transaction
+from django.db.models import F
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from crowd.graph.bulk import copy_in, copy_out, frozen, read_table
+from crowd.graph.bulk import copy_in, copy_out, copy_out_meanwhile, frozen, read_table
 from tests.factories import make_project
 from tests.forests import AWKWARD, texts
 
@@ -60,6 +61,17 @@ def test_a_frozen_transaction_sees_one_moment_and_cannot_write(transactional_db)
         assert project.topics.count() == 1
         others.submit(add_topic).result()
         assert read_table(project.topics.values_list("name"), NAMES).num_rows == 1
+        batches = copy_out_meanwhile(project.topics.values_list("name"), NAMES)
+    assert pa.Table.from_batches(batches)["name"].to_pylist() == ["Topic 1"]
     assert project.topics.count() == 2
     with pytest.raises(InternalError, match="read-only"), frozen():
         project.topics.create(name="Never")
+
+
+def test_a_query_that_fails_meanwhile_is_an_error_and_not_a_short_table(transactional_db):
+    project = make_project(topics=3)
+    last = project.topics.latest("id").pk
+    with frozen():
+        batches = copy_out_meanwhile(project.topics.values_list(1 / (F("id") - last)), NAMES)
+    with pytest.raises(DataError, match="division by zero"):
+        list(batches)
