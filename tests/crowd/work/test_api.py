@@ -100,6 +100,11 @@ def test_unknown_kind_is_refused(caller, body):
     assert caller("B")("projects/chat/next", body) == (400, {"kind": [ANY]})
 
 
+@pytest.mark.parametrize("body", ["[" * 200_000, "[1]", "{", b"\xff", '{"kind": 1' + "0" * 5000 + "}"], ids=len)
+def test_body_that_is_no_json_object_is_refused(caller, body):
+    assert caller("B")("projects/chat/next", body) == (400, {"detail": ANY, "code": "parse_error"})
+
+
 def test_changed_settings_apply_to_the_very_next_call(caller, project):
     writer = caller("B")
     assert take(writer)["max_length"] == 500
