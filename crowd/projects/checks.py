@@ -4,6 +4,7 @@ import zoneinfo
 from dataclasses import fields
 
 from babel import Locale, UnknownLocaleError
+from babel.core import get_global, parse_locale
 from babel.numbers import is_currency
 from django.core.exceptions import ValidationError
 
@@ -25,10 +26,7 @@ def check_settings(project: Project) -> None:
     check_text(project.title, "title")
     check_text(project.instructions, "instructions")
     check_text("".join(project.word_list), "word_list")
-    try:
-        Locale.parse(project.language, sep="-")
-    except (ValueError, UnknownLocaleError):
-        raise Refused(f"“{project.language}” is not a language code such as en, ja or zh.", field="language") from None
+    _check_language(project.language)
     if not is_currency(project.currency):
         raise Refused(f"“{project.currency}” is not a currency code such as JPY, USD or EUR.", field="currency")
     try:
@@ -40,6 +38,18 @@ def check_settings(project: Project) -> None:
     if project.opens_at is not None and project.opens_at == project.closes_at:
         raise Refused("The closing time must differ from the opening time.", field="closes_at")
     _check_acts(project.own_acts)
+
+
+def _check_language(code: str) -> None:
+    """The script that replies are checked for, and the encoding of old files, are looked up by the usual code."""
+    try:
+        usual = Locale.parse(code, sep="-").language
+    except (ValueError, UnknownLocaleError):
+        usual = ""
+    if usual not in get_global("likely_subtags"):
+        raise Refused(f"“{code}” is not a language code such as en, ja or zh.", field="language")
+    if usual != parse_locale(code, sep="-")[0]:
+        raise Refused(f"Write the language “{code}” as {usual}.", field="language")
 
 
 def _check_acts(acts: object) -> None:

@@ -4,7 +4,7 @@ import unicodedata
 from functools import lru_cache
 
 import regex
-from babel.core import get_global, parse_locale
+from babel.core import Locale, get_global, parse_locale
 
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
@@ -67,8 +67,8 @@ def _in_other_script(text: str, language: str) -> bool:
 
 @lru_cache
 def _script_of(language: str) -> tuple[str, regex.Pattern[str]]:
-    name, _, given = parse_locale(language, sep="-")[:3]
-    script = given or parse_locale(get_global("likely_subtags")[name])[2] or "Latn"
+    locale = Locale.parse(language, sep="-")
+    script = locale.script or parse_locale(get_global("likely_subtags")[locale.language])[2] or "Latn"
     letters = _SCRIPTS.get(script, rf"\p{{{script}}}")
     return script, regex.compile(f"[{letters}]")
 

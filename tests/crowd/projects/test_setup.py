@@ -12,6 +12,8 @@ pytestmark = pytest.mark.django_db
     [
         {"slug": "no spaces"},
         {"language": "japanese!"},
+        {"language": "jpn"},
+        {"language": "root"},
         {"currency": "YEN"},
         {"time_zone": "../etc"},
         {"branching": []},

@@ -24,6 +24,7 @@ from crowd.quality.checks import suspicions
         ("ja", "我今天想去公园散步然后吃饭", ["language"]),
         ("ja", "I do not speak the language", ["language"]),
         ("zh", "我今天想去公园散步然后吃饭", []),
+        ("ur-Aran", "The weather is nice today", ["language"]),
         ("zh-Hant", "今日はいい天気ですね", ["language"]),
     ],
 )
