@@ -1,6 +1,6 @@
 """Amounts are stored in the currency's minor unit, and typed and shown in its major unit."""
 
-from decimal import Decimal, InvalidOperation
+from decimal import MAX_PREC, Decimal, InvalidOperation, localcontext
 from functools import lru_cache
 
 from babel.numbers import format_currency, get_currency_precision
@@ -32,4 +32,6 @@ def to_major(minor: int, currency: str) -> Decimal:
 
 @lru_cache(maxsize=4096)
 def format_money(minor: int, currency: str) -> str:
-    return format_currency(to_major(minor, currency), currency, locale="en")
+    # The estimate for full trees of a deep project has more digits than decimals have by default.
+    with localcontext(prec=MAX_PREC):
+        return format_currency(to_major(minor, currency), currency, locale="en")

@@ -153,3 +153,8 @@ def test_record_of_tasks_gives_flags_review_and_consent_under_pseudonyms(client)
         [reviewer.pseudonym, "review", "2", "", "", ""],
     ]
     assert "example.org" not in str(rows)
+
+
+def test_estimate_of_very_deep_trees_can_be_shown(client):
+    make_project("deep", branching=[10] * 40, pay_write=9)
+    assert "¥99,999,999,999,999,999,999,999,999,999,999,999,999,990" in signed_in(client).get("/p/deep/pay/").text
