@@ -13,7 +13,7 @@ from crowd.labelling.models import Question
 from crowd.labelling.scheme import act_names
 from crowd.projects.models import Project
 from crowd.work.kind import Lease, Range, Standing
-from crowd.work.models import Kind, Queue, Task
+from crowd.work.models import Kind, Queue
 from dialoguegraph.errors import Refused
 
 
@@ -39,14 +39,16 @@ class Labelling(Judging[dict[str, str]]):
         return labels
 
     def store(self, worker: Worker, lease: Lease, answer: dict[str, str]) -> None:
-        question = Question.GOLD if lease.queue == Queue.GOLD else Question.ACT
-        targets = zip(lease.target_ids, lease.target_keys, strict=True)
-        store_judgments(worker, lease, [(target, question, answer[key]) for target, key in targets])
+        _store_labels(worker, lease, answer)
+        # Under the answer's lock, so that no gold item is removed between being chosen and being offered.
+        if lease.queue != Queue.GOLD and random.randrange(worker.project.gold_every - 1) == 0:
+            mix_in_gold(worker)
 
     def revise(self, worker: Worker, lease: Lease, body: Mapping[str, Any]) -> None:
-        self.store(worker, lease, self.read(worker.project, lease, body))
+        _store_labels(worker, lease, self.read(worker.project, lease, body))
 
-    def follow_up(self, worker: Worker, lease: Lease) -> None:
-        is_first_answer = lease.state != Task.State.ACCEPTED
-        if is_first_answer and lease.queue != Queue.GOLD and random.randrange(worker.project.gold_every - 1) == 0:
-            mix_in_gold(worker)
+
+def _store_labels(worker: Worker, lease: Lease, labels: dict[str, str]) -> None:
+    question = Question.GOLD if lease.queue == Queue.GOLD else Question.ACT
+    targets = zip(lease.target_ids, lease.target_keys, strict=True)
+    store_judgments(worker, lease, [(target, question, labels[key]) for target, key in targets])
