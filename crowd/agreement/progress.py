@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
-
-from crowd.labelling.offers import Opened
+from crowd.labelling.offers import Opened, count_offered
 from crowd.projects.models import Project
-from crowd.work.models import Kind, Slot
+from crowd.work.models import Kind
 
 TITLES = {Kind.LABEL.value: "Labelling", Kind.REVIEW.value: "Peer review"}
 
@@ -28,13 +26,9 @@ def judging_progress(project: Project) -> list[Progress]:
     judges = project.workers.filter(judges=True, blocked=False).count()
     progress = []
     for kind, opinions in [(Kind.LABEL.value, project.raters), (Kind.REVIEW.value, project.reviewers)]:
-        counts = (
-            project.slots.filter(queue=kind)
-            .exclude(state=Slot.State.CLOSED)
-            .aggregate(tasks=Count("*"), done=Count("state", filter=Q(state=Slot.State.DONE)))
-        )
-        short = max(opinions - judges, 0) if counts["done"] < counts["tasks"] else 0
-        progress.append(Progress(kind, counts["tasks"], counts["done"], short))
+        offered = count_offered(project, kind)
+        short = max(opinions - judges, 0) if offered.tasks_done < offered.tasks else 0
+        progress.append(Progress(kind, offered.tasks, offered.tasks_done, short))
     return progress
 
 

@@ -7,9 +7,11 @@ from django.db.models import Count, Q, Sum
 
 from crowd.dashboard.holdups import Holdup, find_holdups
 from crowd.dashboard.pace import Throughput, count_throughput, expected_finish
+from crowd.labelling.offers import count_offered
 from crowd.pay.costs import full_tree_size, planned_utterances
 from crowd.projects.models import Project
-from crowd.work.models import Kind, Queue, Slot
+from crowd.work.budget import total_earned
+from crowd.work.models import Kind, Slot
 
 
 @dataclass
@@ -49,9 +51,8 @@ def count_progress(project: Project) -> Progress:
     written = sum(topic.written for topic in topics)
     counts = {Kind.WRITE: (written, _to_be_written(project, written))}
     for kind in [Kind.LABEL, Kind.REVIEW]:
-        slots = project.slots.filter(queue=Queue(kind), state__in=[Slot.State.OPEN, Slot.State.DONE])
-        sums = slots.aggregate(done=Sum("size", filter=Q(state=Slot.State.DONE), default=0), all=Sum("size", default=0))
-        counts[kind] = (sums["done"], sums["all"])
+        offered = count_offered(project, kind)
+        counts[kind] = (offered.opinions_given, offered.opinions)
     stages = [
         Stage(kind, done, total, expected_finish(project, kind, total - done))
         for kind, (done, total) in counts.items()
@@ -61,7 +62,7 @@ def count_progress(project: Project) -> Progress:
     return Progress(
         utterances=sum(topic.utterances for topic in topics),
         dialogues=dialogues,
-        spent=project.workers.aggregate(total=Sum("earned", default=0))["total"],
+        spent=total_earned(project),
         stages=stages,
         topics=topics,
         throughput=count_throughput(project),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import orjson
 from django.db import connection, transaction
-from django.db.models import BigIntegerField, Func, Max, QuerySet
+from django.db.models import BigIntegerField, Count, Func, Max, Q, QuerySet, Sum
 
 from crowd.labelling.chains import Chain, cut_chains
 from crowd.projects.models import Project
@@ -20,6 +20,15 @@ class Opened(NamedTuple):
     dialogues: int
     utterances: int
     tasks: int
+
+
+class Offered(NamedTuple):
+    """An opinion is one person's on one utterance."""
+
+    tasks: int
+    tasks_done: int
+    opinions: int
+    opinions_given: int
 
 
 @transaction.atomic
@@ -52,6 +61,18 @@ def open_judging(project: Project, kind: str = Kind.LABEL, sample: int | None = 
     opinions = project.raters if kind == Kind.LABEL else project.reviewers
     _add_slots(project, kind, chains, opinions)
     return Opened(dialogues, len(rows), len(chains) * opinions)
+
+
+def count_offered(project: Project, kind: str) -> Offered:
+    """How much labelling or review has been asked for, and how much of it is done."""
+    done = Q(state=Slot.State.DONE)
+    counts = project.slots.filter(queue=kind, state__in=[Slot.State.OPEN, Slot.State.DONE]).aggregate(
+        tasks=Count("pk"),
+        tasks_done=Count("pk", filter=done),
+        opinions=Sum("size", default=0),
+        opinions_given=Sum("size", filter=done, default=0),
+    )
+    return Offered(**counts)
 
 
 def utterances_in(slots: QuerySet[Slot]) -> QuerySet[Slot, int]:

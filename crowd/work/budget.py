@@ -14,7 +14,12 @@ def draw(project: Project, *, utterances: int = 0, money: int = 0) -> bool:
     return not (utterances or money) or bool(sql.draw(project=project.pk, utterances=utterances, money=money))
 
 
-def count_budget(project: Project) -> tuple[int, int]:
+def total_earned(project: Project) -> int:
+    """The ledger's sum, from the workers' running totals: the ledger itself has a row for every task."""
+    return project.workers.aggregate(total=Sum("earned", default=0))["total"]
+
+
+def _count_budget(project: Project) -> tuple[int, int]:
     """The utterances and money used or promised, from the rows themselves. A figure with no cap counts as 0."""
     if project.max_utterances is None and project.max_spend is None:
         return 0, 0
@@ -24,13 +29,13 @@ def count_budget(project: Project) -> tuple[int, int]:
     if project.max_utterances is not None:
         utterances = project.utterances.live().written().count() + promised["utterances"]
     if project.max_spend is not None:
-        money = project.entries.aggregate(total=Sum("amount", default=0))["total"] + promised["money"]
+        money = total_earned(project) + promised["money"]
     return utterances, money
 
 
 def recount_budget(project: Project) -> None:
     """Bring the running figures in line with the rows. The caller holds the project's lock."""
-    utterances, money = count_budget(project)
+    utterances, money = _count_budget(project)
     Budget.objects.filter(project=project).update(utterances=utterances, money=money)
 
 

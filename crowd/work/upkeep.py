@@ -21,9 +21,10 @@ def refresh_slots(project: Project, roots: Collection[int] | None = None) -> Non
     # The settings may have changed before the lock was taken.
     project = Project.objects.get(pk=project.pk)
     slots = project.slots.filter(state__in=Slot.UNDONE)
-    if roots is not None:
-        slots = slots.filter(item__in=project.utterances.filter(root__in=roots))
     flags = project.flags.filter(state=Flag.State.OPEN)
+    if roots is not None:
+        in_trees = project.utterances.filter(root__in=roots)
+        slots, flags = slots.filter(item__in=in_trees), flags.filter(utterance__in=in_trees)
 
     closed = Q(item__hidden=True)
     for kind, queues in QUEUES.items():
