@@ -932,6 +932,7 @@ class Migration(migrations.Migration):
                             ("reported", "Reported by a worker"),
                             ("skipped", "Skipped by many workers"),
                             ("review", "Failed peer review"),
+                            ("writer", "Removed with all its writer's work"),
                         ],
                         max_length=10,
                     ),

@@ -17,11 +17,15 @@ class Flag(models.Model):
         REPORTED = "reported", "Reported by a worker"
         SKIPPED = "skipped", "Skipped by many workers"
         REVIEW = "review", "Failed peer review"
+        WRITER = "writer", "Removed with all its writer's work"
 
     class State(models.TextChoices):
         OPEN = "open"
         DISMISSED = "dismissed"
         UPHELD = "upheld"
+
+    # These record a removal, and so never wait in the queue.
+    REMOVALS = (Reason.REVIEW, Reason.WRITER)
 
     project = models.ForeignKey("crowd.Project", related_name="flags", **UNCHECKED)
     utterance = models.ForeignKey("crowd.Utterance", related_name="flags", **UNCHECKED)

@@ -79,16 +79,19 @@ def remove_work(worker: Worker) -> Affected:
     project = worker.project
     lock_project(project)
     judgments = project.judgments.filter(worker=worker, removed=False)
-    Slot.objects.filter(tasks__in=judgments.values("task")).update(state=Slot.State.OPEN, holder=None, urgent=False)
+    filled = Slot.objects.filter(tasks__in=judgments.values("task"))
+    roots = set(filled.values_list("item__root", flat=True))
+    filled.update(state=Slot.State.OPEN, holder=None, urgent=False)
     count = judgments.update(removed=True)
-    hidden = remove_utterances(project, _replies(worker))
-    refresh_slots(project)
-    return Affected(hidden, count)
+    refresh_slots(project, roots)
+    replies = list(worker.utterances.written().filter(removed=False).values_list("pk", flat=True))
+    Flag.objects.bulk_create(Flag(project=project, utterance_id=reply, reason=Flag.Reason.WRITER) for reply in replies)
+    return Affected(remove_utterances(project, replies), count)
 
 
 @transaction.atomic
 def restore_work(worker: Worker) -> Affected:
-    """Bring back a worker's removed work, wherever nobody else has done it since."""
+    """Undo `remove_work` wherever nobody else has done the work since. Replies removed one by one stay removed."""
     project = worker.project
     lock_project(project)
     judgments = project.judgments.filter(worker=worker, removed=True)
@@ -96,12 +99,9 @@ def restore_work(worker: Worker) -> Affected:
     restorable = project.judgments.filter(pk__in=list(judgments.exclude(refilled).values_list("pk", flat=True)))
     Slot.objects.filter(tasks__in=restorable.values("task")).update(state=Slot.State.DONE, funds=0, leased_until=None)
     count = restorable.update(removed=False)
-    shown, refusals = restore_utterances(project, _replies(worker))
+    marks = project.flags.filter(reason=Flag.Reason.WRITER, state=Flag.State.UPHELD, utterance__author=worker)
+    shown, refusals = restore_utterances(project, marks.values_list("utterance", flat=True))
     return Affected(shown, count, len(refusals) + judgments.count())
-
-
-def _replies(worker: Worker) -> QuerySet[Utterance, int]:
-    return worker.utterances.written().values_list("pk", flat=True)
 
 
 WORK_DECISIONS = {"remove": remove_work, "restore": restore_work}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from crowd.agreement.raters import rater_figures
 from crowd.projects.models import Project
@@ -51,7 +51,8 @@ def count_standings(project: Project) -> list[WorkerStanding]:
         else:
             row.reviewed = size
 
-    standing_flags = project.flags.exclude(Q(state=Flag.State.DISMISSED) | Q(reason=Flag.Reason.SKIPPED))
+    about_the_text = project.flags.exclude(reason__in=[Flag.Reason.SKIPPED, Flag.Reason.WRITER])
+    standing_flags = about_the_text.exclude(state=Flag.State.DISMISSED)
     by_author = standing_flags.filter(utterance__author__in=rows).values_list("utterance__author")
     for worker, count in by_author.annotate(Count("utterance", distinct=True)):
         rows[worker].flagged = count

@@ -24,7 +24,7 @@ def queue(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = {
         "project": project,
         "utterances": moderation.flagged(project, **filters),
-        "reasons": [choice for choice in Flag.Reason.choices if choice[0] != Flag.Reason.REVIEW],
+        "reasons": [choice for choice in Flag.Reason.choices if choice[0] not in Flag.REMOVALS],
         "page_size": moderation.QUEUE_PAGE,
         **filters,
     }

@@ -1,6 +1,7 @@
 import pytest
 
 from crowd.audit.rules import audit
+from crowd.graph.removal import remove_utterances
 from crowd.labelling.gold import add_gold
 from crowd.quality.moderation import Affected, flagged, remove_work, restore_work
 from crowd.quality.standings import count_standings
@@ -65,3 +66,15 @@ def test_queue_page_takes_a_fixed_number_of_queries(client, django_assert_num_qu
     signed_in(client)
     with django_assert_num_queries(6):
         assert client.get("/p/chat/moderation/").text.count("&lt;b&gt;Ad") == cases
+
+
+def test_restoring_a_writers_work_leaves_out_what_was_removed_for_its_own_faults():
+    project = make_project(topics=2, branching=[1])
+    (writer,) = make_workers(project, "B")
+    write(writer, "Fine")
+    write(writer, "Offensive")
+    remove_utterances(project, [project.utterances.get(text="Offensive").pk])
+    remove_work(writer)
+    assert count_standings(project)[0].flagged == 0
+    assert restore_work(writer) == Affected(utterances=1)
+    assert [reply.text for reply in project.utterances.live().written()] == ["Fine"]
