@@ -1,6 +1,5 @@
 """Workers' personal links."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from django.conf import settings
@@ -9,6 +8,7 @@ from django.db import transaction
 from crowd.accounts.models import Link, Worker
 from crowd.accounts.tokens import digest, new_token
 from crowd.projects.models import Project
+from crowd.projects.versions import project_at
 from crowd.work import sql
 from dialoguegraph.errors import Refused
 
@@ -52,10 +52,5 @@ def find_link(token: str) -> Link | None:
     if found is None:
         return None
     link, project_version = found
-    link.worker.project = _project_at(link.worker.project_id, project_version)
+    link.worker.project = project_at(link.worker.project_id, project_version)
     return link
-
-
-@lru_cache(maxsize=64)
-def _project_at(project_id: int, version: str) -> Project:
-    return Project.objects.get(pk=project_id)

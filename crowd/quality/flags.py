@@ -23,10 +23,18 @@ MAX_NOTE_LENGTH = 1_000
 
 def flag_if_much_skipped(project: Project, utterance_id: int, kind: str) -> None:
     """Take an utterance out of the queue once many have skipped it. If the admin puts it back, it stays."""
-    if Task.objects.filter(item=utterance_id, kind=kind, state=Task.State.SKIPPED).count() >= SKIP_LIMIT:
-        _raise_flag(project, Utterance.objects.get(pk=utterance_id), reason=Flag.Reason.SKIPPED, detail=kind)
+    if Task.objects.filter(item=utterance_id, kind=kind, state=Task.State.SKIPPED).count() < SKIP_LIMIT:
+        return
+    flag: dict[str, Any] = {"utterance_id": utterance_id, "reason": Flag.Reason.SKIPPED, "detail": kind}
+    if project.flags.filter(**flag).exclude(state=Flag.State.OPEN).exists():
+        return
+    with transaction.atomic():
+        lock_project(project)
+        # Also when the flag is not new: this slot was in hand when the others were closed.
+        refresh_slots(project, [project.flags.get_or_create(**flag)[0].utterance.root_id])
 
 
+@transaction.atomic
 def report_utterance(worker: Worker, task_id: int, key: object, note: object) -> None:
     """Flag an utterance that one of the worker's tasks shows."""
     task = worker.tasks.select_related("slot").get(pk=task_id)
@@ -37,14 +45,12 @@ def report_utterance(worker: Worker, task_id: int, key: object, note: object) ->
     utterance = next((shown for shown in dialogue_up_to(last) if shown.key == key), None)
     if utterance is None:
         raise Refused(_("This utterance is not part of the task."), field="utterance")
-    _raise_flag(worker.project, utterance, reason=Flag.Reason.REPORTED, reporter=worker, defaults={"detail": note})
-
-
-@transaction.atomic
-def _raise_flag(project: Project, utterance: Utterance, **flag: Any) -> None:
-    lock_project(project)
-    raised, is_new = project.flags.get_or_create(utterance=utterance, **flag)
-    if is_new and (project.hold_flagged or raised.reason == Flag.Reason.SKIPPED):
+    if utterance.flags.filter(reporter=worker).exists():
+        return
+    project = worker.project
+    project.flags.create(utterance=utterance, reason=Flag.Reason.REPORTED, reporter=worker, detail=note)
+    if project.hold_flagged:
+        lock_project(project)
         refresh_slots(project, [utterance.root_id])
 
 

@@ -20,7 +20,7 @@ from crowd.accounts.tokens import digest
 from crowd.projects.models import Project
 from crowd.recruiting.codes import new_code
 from crowd.recruiting.models import Entrance, Visit
-from crowd.work.locks import lock_reshaping
+from crowd.work.locks import lock_joining
 from dialoguegraph.errors import Refused
 
 PROLIFIC_IDS = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
@@ -102,7 +102,7 @@ def check_admission(entrance: Entrance, token: str, participant: str) -> tuple[W
 def admit(entrance: Entrance, token: str, participant: str = "") -> Worker:
     """Begin a visit under this token, or resume it."""
     # One arrival at a time in the whole project, or two could take the same role or the last place.
-    lock_reshaping(entrance.project)
+    lock_joining(entrance.project)
     entrance.refresh_from_db(fields=["joins", "max_joins", "closed"])
     worker, begun = check_admission(entrance, token, participant)
     if worker and begun:

@@ -9,8 +9,10 @@ from crowd.accounts.models import Worker
 from crowd.exports.models import Snapshot
 from crowd.graph.removal import remove_utterances
 from crowd.recruiting.models import Erasure, Feedback, Visit
-from crowd.recruiting.workers import hand_back_tasks, revoke_links
-from crowd.work.locks import lock_project
+from crowd.recruiting.workers import revoke_links
+from crowd.work.locks import lock_joining, lock_project
+from crowd.work.models import Task
+from crowd.work.tasks import skip_task
 
 ERASED = "[erased]"
 
@@ -31,7 +33,10 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
     """Forget who the worker is and shut them out. Their text can go now or by a later call."""
     project = worker.project
     lock_project(project)
-    hand_back_tasks(worker)
+    lock_joining(project)
+    # An answer that is already waiting for the lock must find its task gone.
+    for task in worker.tasks.filter(state__in=[Task.State.HELD, Task.State.LAPSED]):
+        skip_task(worker, task.pk)
     revoke_links(worker)
     Worker.objects.filter(pk=worker.pk).update(outside_id="", blocked=True)
     Visit.objects.filter(link__worker=worker).update(participant="")

@@ -4,13 +4,14 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Now
 
 from crowd.accounts.links import Invitation, new_link
 from crowd.accounts.models import Link, Worker
 from crowd.projects.models import Project
 from crowd.recruiting.models import Erasure, Visit
-from crowd.work.models import Task
-from crowd.work.tasks import skip_task
+from crowd.work.locks import lock_project
+from crowd.work.models import Slot
 from dialoguegraph.errors import Refused
 
 # What `change_worker` may set.
@@ -34,15 +35,17 @@ def change_worker(worker: Worker, **fields: Any) -> None:
     _require_reachable(worker)
     if worker.role == Worker.Role.ANNOTATOR and fields.get("judges") is False:
         raise Refused("An annotator always labels and reviews. Block them to stop their work.", field="judges")
-    Worker.objects.filter(pk=worker.pk).update(**fields)
     if fields.get("blocked"):
-        hand_back_tasks(worker)
+        _end_leases(worker)
+    Worker.objects.filter(pk=worker.pk).update(**fields)
 
 
-def hand_back_tasks(worker: Worker) -> None:
-    """Free the slots that the worker holds, without waiting for the leases to run out."""
-    for task in worker.tasks.filter(state__in=[Task.State.HELD, Task.State.LAPSED]):
-        skip_task(worker, task.pk)
+def _end_leases(worker: Worker) -> None:
+    """Let the worker's leases run out now, so that others get their slots."""
+    lock_project(worker.project)
+    in_hand = worker.tasks.in_hand()
+    Slot.objects.filter(pk__in=in_hand.values("slot"), holder=worker).update(leased_until=Now())
+    in_hand.update(expires_at=Now())
 
 
 def revoke_links(worker: Worker) -> None:

@@ -60,6 +60,7 @@ class Lease(Protocol):
     slot_is_free: bool
     target_ids: list[int]
     target_keys: list[str]
+    project_version: str
 
 
 class Work(Generic[Answer]):

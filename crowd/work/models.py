@@ -74,6 +74,11 @@ class Slot(models.Model):
         ]
 
 
+class TaskQuerySet(models.QuerySet["Task"]):
+    def in_hand(self) -> "TaskQuerySet":
+        return self.filter(state=Task.State.HELD, expires_at__gt=Now())
+
+
 class Task(models.Model):
     """One worker's lease on a slot. There is one per worker and item for good, so nobody gets an item twice."""
 
@@ -104,6 +109,8 @@ class Task(models.Model):
     reply = models.ForeignKey("crowd.Utterance", null=True, related_name="+", **UNCHECKED)
     # A late answer, kept outside the data.
     late_answer = models.JSONField(null=True)
+
+    objects = TaskQuerySet.as_manager()
 
     class Meta:
         constraints = [

@@ -7,12 +7,18 @@ from crowd.work.statement import Statement
 # One worker's requests take turns, so two tabs cannot hold two tasks or store one answer twice.
 _LOCK = f"SELECT pg_advisory_xact_lock_shared({PROJECT}, %(project)s), pg_advisory_xact_lock({WORKER}, %(worker)s); "
 
+
+def _project_version(project_id: str) -> str:
+    """A column whose value changes whenever the project's row does."""
+    return f"(SELECT xmin::text || ctid::text FROM crowd_project WHERE id = {project_id}) AS project_version"
+
+
 _LINK_COLUMNS = [field.attname for field in Link._meta.concrete_fields]
 _WORKER_COLUMNS = [field.attname for field in Worker._meta.concrete_fields]
 _find_link = Statement(
     "find_link",
     f"""
-    SELECT (SELECT xmin::text || ctid::text FROM crowd_project WHERE id = w.project_id) AS project_version,
+    SELECT {_project_version("w.project_id")},
            {", ".join([f"l.{column}" for column in _LINK_COLUMNS] + [f"w.{column}" for column in _WORKER_COLUMNS])}
     FROM crowd_link l, LATERAL (SELECT * FROM crowd_worker WHERE id = l.worker_id LIMIT 1) w
     WHERE l.digest = $digest AND NOT l.revoked
@@ -21,7 +27,7 @@ _find_link = Statement(
 
 
 def find_link(digest: str) -> tuple[Link, str] | None:
-    """A link with its worker, and a value that changes whenever the project's row does."""
+    """A link with its worker, and its project's version."""
     row = _find_link.first(digest=digest)
     if row is None:
         return None
@@ -183,7 +189,8 @@ lease = Statement(
            s.continues, s.holder_id IS NOT DISTINCT FROM t.worker_id AS slot_is_mine, {_FREE} AS slot_is_free,
            s.chain[1:t.size] AS target_ids,
            ARRAY(SELECT (SELECT key FROM crowd_utterance WHERE id = target) FROM unnest(s.chain[1:t.size]) target)
-               AS target_keys
+               AS target_keys,
+           {_project_version("t.project_id")}
     FROM crowd_task t, LATERAL (SELECT * FROM crowd_slot WHERE id = t.slot_id FOR UPDATE) s
     WHERE t.id = $task AND t.worker_id + 0 = $worker
     """,

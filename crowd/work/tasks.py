@@ -1,5 +1,6 @@
 """The three things that a worker does with a task of any kind: ask for it, answer it and skip it."""
 
+import copy
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from crowd.accounts.models import Worker
 from crowd.labelling.labels import Labelling
+from crowd.projects.versions import project_at
 from crowd.quality.flags import flag_if_much_skipped
 from crowd.quality.reviews import Reviewing
 from crowd.work import sql
@@ -44,6 +46,7 @@ def answer_task(worker: Worker, task_id: int, body: Mapping[str, Any]) -> tuple[
     with transaction.atomic():
         lease = _lease(worker, task_id)
         work = WORK[lease.kind]
+        worker = _with_current_settings(worker, lease)
         receipt = _take_answer(worker, work, lease, body)
     if receipt.outcome == Task.State.ACCEPTED:
         work.follow_up(worker, lease)
@@ -74,6 +77,13 @@ def _lease(worker: Worker, task_id: int) -> Lease:
     return lease
 
 
+def _with_current_settings(worker: Worker, lease: Lease) -> Worker:
+    """The request may have waited for the lock while the settings were being changed."""
+    current = copy.copy(worker)
+    current.project = project_at(worker.project_id, lease.project_version)
+    return current
+
+
 def _take_answer(worker: Worker, work: Work, lease: Lease, body: Mapping[str, Any]) -> Receipt:
     if lease.state == Task.State.SKIPPED:
         raise Refused(_("You skipped this task, so it can no longer be answered."))
@@ -101,7 +111,7 @@ def _secure_slot(worker: Worker, lease: Lease) -> bool:
     if lease.slot_state == Slot.State.DONE or not (lease.slot_is_mine or lease.slot_is_free):
         return False
     in_time = lease.slot_is_mine and lease.seconds_over < 0
-    if not in_time and (lease.slot_state == Slot.State.CLOSED or _at_cap_now(worker)):
+    if not in_time and (lease.slot_state == Slot.State.CLOSED or _at_cap_without(worker, lease)):
         return False
     # A reply below a removed utterance is stored hidden, and so uses none of the budget's utterances.
     length = 0 if lease.slot_state == Slot.State.CLOSED else lease.length
@@ -112,10 +122,11 @@ def _earns_when_late(worker: Worker, lease: Lease) -> bool:
     """Once a late answer is paid, no task from before it is, so leases left to lapse cannot be cashed in together."""
     paid_since = worker.tasks.filter(state=Task.State.LATE, ended_at__gt=lease.started_at, entries__isnull=False)
     in_grace = lease.seconds_over <= max(worker.project.lease_seconds, MIN_GRACE_SECONDS)
-    return in_grace and not paid_since.exists() and not _at_cap_now(worker) and draw(worker.project, money=lease.price)
+    if not lease.price or not in_grace or paid_since.exists() or _at_cap_without(worker, lease):
+        return False
+    return draw(worker.project, money=lease.price)
 
 
-def _at_cap_now(worker: Worker) -> bool:
+def _at_cap_without(worker: Worker, lease: Lease) -> bool:
     worker.refresh_from_db(fields=["answered"])
-    in_hand = worker.tasks.filter(state=Task.State.HELD, expires_at__gt=Now()).count()
-    return at_cap(worker, worker.answered + in_hand)
+    return at_cap(worker, worker.answered + worker.tasks.in_hand().exclude(pk=lease.id).count())

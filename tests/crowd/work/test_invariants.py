@@ -10,8 +10,12 @@ from crowd.graph.removal import remove_utterances, restore_utterance
 from crowd.labelling.gold import add_gold
 from crowd.labelling.offers import open_judging
 from crowd.models import Utterance
+from crowd.pay.ledger import grant_bonus
+from crowd.pay.payouts import create_payout
 from crowd.projects.setup import change_project
 from crowd.quality.flags import dismiss_flags, report_utterance
+from crowd.quality.moderation import remove_work, restore_work
+from crowd.recruiting.workers import change_worker
 from crowd.work.tasks import answer_task, next_task, skip_task
 from dialoguegraph.errors import Refused
 from tests.factories import grow, let_time_pass, make_project, make_workers
@@ -31,7 +35,7 @@ def random_step(rng, project, workers, given):
         return rng.choice(list(utterances.order_by("pk")) or [project.utterances.first()])
 
     worker, task = rng.choice(given[-6:]) if given else (None, None)
-    match rng.choices(["take", "answer", "skip", "wait", "admin"], [30, 35, 4, 3, 14])[0]:
+    match rng.choices(["take", "answer", "skip", "wait", "admin"], [30, 35, 4, 3, 18])[0]:
         case "answer" if task:
             answer_task(worker, task["id"], random_answer(rng, task))
         case "skip" if task:
@@ -45,6 +49,10 @@ def random_step(rng, project, workers, given):
                     lambda: restore_utterance(some(project.utterances.filter(removed=True))),
                     lambda: report_utterance(worker, task["id"], task["context"][-1]["id"], ""),
                     lambda: dismiss_flags(project, project.flags.values_list("utterance", flat=True)),
+                    lambda: rng.choice([remove_work, restore_work])(worker),
+                    lambda: [change_worker(worker, blocked=blocked) for blocked in (True, False)],
+                    lambda: grant_bonus(worker, 3),
+                    lambda: create_payout(project),
                     lambda: open_judging(project, rng.choice(["label", "review"])),
                     lambda: add_gold(project, {some(project.utterances).pk: "O"}),
                     lambda: change_project(project, hold_flagged=rng.random() < 0.5, pay_write=rng.randint(0, 5)),

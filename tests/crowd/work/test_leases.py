@@ -4,9 +4,12 @@ import pytest
 from django.utils import timezone
 
 from crowd.audit.rules import audit
+from crowd.graph.removal import remove_utterances, restore_utterance
 from crowd.models import Task
 from crowd.projects.setup import change_project
 from crowd.quality.flags import SKIP_LIMIT, dismiss_flags
+from crowd.quality.moderation import remove_work
+from crowd.recruiting.workers import change_worker
 from crowd.work.tasks import Receipt, answer_task, next_task, skip_task
 from dialoguegraph.errors import Refused
 from tests.factories import grow, let_time_pass, make_project, make_workers, write
@@ -86,6 +89,24 @@ def test_much_skipped_utterance_is_flagged_and_gives_back_its_budget_until_the_a
     assert audit(project) == []
 
 
+def test_slot_in_hand_when_its_utterance_was_flagged_leaves_the_queue_once_it_is_skipped_too():
+    project = make_project(branching=[2])
+    holder, *skippers, last = make_workers(project, "B", SKIP_LIMIT + 2)
+    held = take(holder)
+    for skipper in skippers:
+        skip_task(skipper, take(skipper)["id"])
+    skip_task(holder, held["id"])
+    assert (reason(last), project.flags.count()) == ("finished", 1)
+
+
+def test_worker_who_was_blocked_by_mistake_can_still_send_their_reply():
+    (writer,) = make_workers(make_project(), "B")
+    task = take(writer)
+    for blocked in (True, False):
+        change_worker(writer, blocked=blocked)
+    assert reply(writer, task) == Receipt("accepted", True)
+
+
 def test_answer_sent_again_is_stored_and_paid_once():
     project = make_project()
     (writer,) = make_workers(project, "B")
@@ -124,6 +145,26 @@ def test_late_reply_is_unpaid_after_the_grace_period():
     assert reply(slow, task) == Receipt("late", False)
 
 
+def test_late_reply_in_a_project_without_pay_gets_the_same_receipt_again():
+    project = make_project(branching=[1], pay_write=0)
+    slow, quick = make_workers(project, "B", 2)
+    task = take(slow)
+    let_time_pass(project)
+    write(quick)
+    assert [reply(slow, task), reply(slow, task)] == [Receipt("late", False), Receipt("late", False, True)]
+
+
+def test_last_task_under_a_cap_is_paid_though_a_restored_reply_took_its_slot():
+    project = make_project(branching=[1], max_tasks=1, max_spend=8)
+    first, second = make_workers(project, "B", 2)
+    write(first)
+    removed = project.utterances.written().get()
+    remove_utterances(project, [removed.pk])
+    task = take(second)
+    restore_utterance(removed)
+    assert (reply(second, task), audit(project)) == (Receipt("late", True), [])
+
+
 def test_letting_leases_lapse_does_not_multiply_pay():
     project = make_project(topics=4, branching=[1], lease_seconds=5)
     hoarder, other = make_workers(project, "B", 2)
@@ -160,6 +201,13 @@ def test_worker_at_their_cap_is_served_once_it_is_raised():
     assert reason(writer) == "limit_reached"
     writer.max_tasks = 2
     assert write(writer)
+    assert reason(writer) == "limit_reached"
+
+
+def test_rejected_work_counts_towards_the_cap():
+    (writer,) = make_workers(make_project(topics=3, max_tasks=1), "B")
+    write(writer)
+    remove_work(writer)
     assert reason(writer) == "limit_reached"
 
 

@@ -5,12 +5,20 @@ from functools import partial
 
 import pytest
 
+from crowd.accounts.links import find_link, invite
 from crowd.audit.rules import audit
 from crowd.graph.removal import remove_utterances
 from crowd.labelling.offers import open_judging
+from crowd.projects.setup import change_project
+from crowd.quality.flags import report_utterance
+from crowd.recruiting.entrances import admit, open_entrances
+from crowd.recruiting.workers import change_worker
+from crowd.work import sql
+from crowd.work.locks import lock_reshaping
 from crowd.work.tasks import answer_task, next_task
+from dialoguegraph.errors import Refused
 from tests.factories import grow, make_project, make_workers, write
-from tests.threads import at_once
+from tests.threads import at_once, overlap
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -80,3 +88,38 @@ def test_removals_during_writing_leave_nothing_live_below_them():
 
     at_once([moderate, *(partial(write_all, writer) for writer in make_workers(project, "any", 10))])
     assert audit(project) == []
+
+
+def test_worker_can_be_blocked_while_their_answer_is_being_stored():
+    project = make_project()
+    (writer,) = make_workers(project, "B")
+    task = next_task(writer, "write").task["id"]
+    overlap(
+        partial(sql.lease, project=project.pk, worker=writer.pk, task=task),
+        partial(change_worker, writer, blocked=True),
+        partial(answer_task, writer, task, {"text": "Just in time"}),
+    )
+    assert list(project.workers.values_list("blocked", "earned")) == [(True, 4)]
+
+
+def test_joining_and_reporting_do_not_wait_for_an_import():
+    project = make_project()
+    (entrance,) = open_entrances(project, "open")
+    (writer,) = make_workers(project, "B")
+    task = next_task(writer, "write").task
+    join = partial(admit, entrance, "token")
+    report = partial(report_utterance, writer, task["id"], task["context"][0]["id"], "")
+    assert [overlap(partial(lock_reshaping, project), call) for call in (join, report)] == [False, False]
+
+
+def test_answer_that_waited_for_a_change_of_scheme_is_checked_against_the_new_one():
+    project = make_project(branching=[1])
+    grow(project)
+    open_judging(project)
+    annotator = find_link(invite(project, "annotator")[0].token).worker
+    task = next_task(annotator, "label").task
+    with pytest.raises(Refused, match="must be one of Yes"):
+        overlap(
+            partial(change_project, project, own_acts=[{"name": "Yes"}]),
+            partial(answer_task, annotator, task["id"], {"labels": dict.fromkeys(task["targets"], "O")}),
+        )
