@@ -1,6 +1,7 @@
 """python -m training RECIPE --data SNAPSHOT --out FOLDER, or python -m training tag --model FOLDER …"""
 
 import argparse
+import os
 import sys
 import traceback
 from collections.abc import Sequence
@@ -31,6 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parse_arguments(arguments)
     try:
         overrides = parse_overrides(options.set)
+        # Read when torch is imported. By default a thread spins for milliseconds while it waits for another, and on
+        # a busy machine that burns the very time that the other one needs.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         from training import commands
 
         if options.command == "tag":
