@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from crowd.api.views import ProjectView
 from crowd.exports.exporting import export_download
 from crowd.exports.models import Snapshot
+from crowd.exports.prepared import prepared_download, start_preparing
 from crowd.exports.snapshots import delete_snapshot, snapshot_download, take_snapshot
 from dialoguegraph.splits import SPLITS
 from dialoguegraph.writing.catalogue import KINDS, Export
@@ -44,7 +45,9 @@ class ExportFile(ProjectView):
         responses=FILE,
     )
     def get(self, request: Request, slug: str, kind: str) -> StreamingHttpResponse:
-        return export_download(self.project, Export(kind, **self.parse(ExportQuery)))
+        export = Export(kind, **self.parse(ExportQuery))
+        errand = start_preparing(self.project, export)
+        return prepared_download(errand) if errand else export_download(self.project, export)
 
 
 class Snapshots(ProjectView):

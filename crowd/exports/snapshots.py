@@ -8,6 +8,7 @@ from django.db.models import RestrictedError
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
+from crowd.errands.errand import Errand
 from crowd.exports.downloads import download
 from crowd.exports.models import Snapshot
 from crowd.projects.models import Project
@@ -41,6 +42,10 @@ def take_snapshot(project: Project, name: str = "", *, progress: bool = False) -
     finally:
         if snapshot.pk is None:
             shutil.rmtree(snapshot.folder)
+
+
+def snapshot_errand(project: Project, errand: Errand, name: str) -> str:
+    return take_snapshot(project, name, progress=True).name
 
 
 def delete_snapshot(snapshot: Snapshot) -> None:

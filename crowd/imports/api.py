@@ -1,7 +1,5 @@
 """Importing through the admin API."""
 
-from dataclasses import asdict
-
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -9,9 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from crowd.api.views import ProjectView
-from crowd.imports.apart import import_apart
 from crowd.imports.kinds import KINDS
-from crowd.imports.uploads import keep_upload
+from crowd.imports.uploads import keep_upload, start_import
 from dialoguegraph.import_formats import FORMATS
 
 
@@ -43,8 +40,9 @@ class ImportsView(ProjectView):
         """Import topics, dialogues or labels from a file: all of it, or nothing."""
         chosen = self.parse(ImportSerializer)
         path = keep_upload(self.project, chosen["file"])
+        errand = start_import(self.project, path, chosen["kind"], chosen["format"], store=not chosen["dry_run"])
         try:
-            report = import_apart(slug, chosen["kind"], path, chosen["format"], store=not chosen["dry_run"])
+            return Response(errand.result())
         finally:
-            path.unlink()
-        return Response(asdict(report))
+            errand.discard()
+            path.unlink(missing_ok=True)

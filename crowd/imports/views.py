@@ -1,14 +1,18 @@
 """The import page: choose a file, see what was understood, confirm."""
 
+from pathlib import Path
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from crowd.imports.apart import import_apart
+from crowd.errands.errand import Errand
+from crowd.errands.pages import errand_page
 from crowd.imports.forms import ConfirmForm, UploadForm
 from crowd.imports.kinds import KINDS
-from crowd.imports.uploads import find_upload, keep_upload
+from crowd.imports.report import Report
+from crowd.imports.uploads import find_upload, import_upload, keep_upload, start_import
 from crowd.projects.models import Project
 from crowd.web.access import project_page
 from dialoguegraph.errors import Refused
@@ -19,25 +23,12 @@ from dialoguegraph.errors import Refused
 def imports(request: HttpRequest, project: Project) -> HttpResponse:
     kind = request.GET["kind"] if request.GET.get("kind") in KINDS else "dialogues"
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm(initial={"kind": kind})
-    if form.is_valid():
-        try:
-            return _preview(request, project, form)
-        except Refused as refusal:
-            form.add_error("file", str(refusal))
-    return render(request, "imports/choose.html", {"project": project, "form": form, "kind": kind, "kinds": KINDS})
-
-
-def _preview(request: HttpRequest, project: Project, form: UploadForm) -> HttpResponse:
+    if not form.is_valid():
+        return _choose(request, project, form, kind)
     chosen = form.cleaned_data
     path = keep_upload(project, chosen["file"])
-    try:
-        report = import_apart(project.slug, chosen["kind"], path, chosen["format"] or None, store=False)
-    except Refused:
-        path.unlink()
-        raise
-    confirm = ConfirmForm(initial={"kind": chosen["kind"], "format": chosen["format"], "upload": path.name})
-    context = {"project": project, "report": report, "name": chosen["file"].name, "confirm": confirm}
-    return render(request, "imports/preview.html", context)
+    errand = start_import(project, path, chosen["kind"], chosen["format"] or None, False, chosen["file"].name)
+    return redirect("import_outcome", project.slug, errand.name)
 
 
 @project_page
@@ -47,10 +38,27 @@ def confirm_import(request: HttpRequest, project: Project) -> HttpResponse:
     if not form.is_valid():
         raise Refused("Choose a file first.")
     chosen = form.cleaned_data
-    path = find_upload(project, chosen["upload"])
+    errand = start_import(
+        project, find_upload(project, chosen["upload"]), chosen["kind"], chosen["format"] or None, True
+    )
+    return redirect("import_outcome", project.slug, errand.name)
+
+
+@errand_page(import_upload, "Working through your file")
+def import_outcome(request: HttpRequest, project: Project, errand: Errand) -> HttpResponse:
+    chosen = errand.arguments
     try:
-        report = import_apart(project.slug, chosen["kind"], path, chosen["format"] or None)
-    finally:
-        path.unlink(missing_ok=True)
-    messages.success(request, " ".join([report.summary, *report.notes]))
-    return redirect("imports", project.slug)
+        report = Report(**errand.result())
+    except Refused as refusal:
+        return _choose(request, project, UploadForm(initial=chosen), chosen["kind"], fault=str(refusal))
+    if report.stored:
+        messages.success(request, " ".join([report.summary, *report.notes]))
+        return redirect("imports", project.slug)
+    confirm = ConfirmForm(initial={**chosen, "upload": Path(chosen["path"]).name})
+    context = {"project": project, "report": report, "name": chosen["title"], "confirm": confirm}
+    return render(request, "imports/preview.html", context)
+
+
+def _choose(request: HttpRequest, project: Project, form: UploadForm, kind: str, fault: str = "") -> HttpResponse:
+    context = {"project": project, "form": form, "kind": kind, "kinds": KINDS, "fault": fault}
+    return render(request, "imports/choose.html", context)

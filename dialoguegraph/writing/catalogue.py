@@ -68,6 +68,11 @@ class Export:
         self.format = self.format or KINDS[self.kind].formats[0]
         check_choice("format", self.format, KINDS[self.kind].formats, f" of {self.kind}")
 
+    @property
+    def streams(self) -> bool:
+        """Whether its first bytes can be sent before its last rows have been read."""
+        return self.format not in ("xlsx", "zip")
+
     def filename(self, corpus: str) -> str:
         parts = [corpus, self.kind, (self.topic or "")[:40], self.split]
         return f"{'-'.join(filter(None, parts))}.{self.format}"

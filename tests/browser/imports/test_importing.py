@@ -16,7 +16,7 @@ def test_an_admin_mends_a_file_previews_it_and_imports_it(live_server, client, p
         page.get_by_role("button", name="Preview").click()
 
     preview("id,parent_id,text\n1,,Hi\n2,3,Hello\n")
-    expect(page.locator(".errorlist")).to_contain_text("Row 3: no utterance has the id '3'")
+    expect(page.get_by_role("alert")).to_contain_text("Row 3: no utterance has the id '3'")
 
     preview("id;parent_id;text;act\n1;;<b>Hi</b>;items\n2;1;Hello;\n")
     expect(page.get_by_role("heading", name="Ready to add 2 utterances and 1 label.")).to_be_visible()

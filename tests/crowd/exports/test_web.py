@@ -5,7 +5,7 @@ from crowd.exports.downloads import download
 from crowd.exports.exporting import stream_export
 from crowd.exports.snapshots import take_snapshot
 from dialoguegraph.writing.catalogue import Export
-from tests.factories import api_headers, make_project, signed_in
+from tests.factories import api_headers, grow, make_project, signed_in
 
 API = "/api/v1/projects/chat"
 
@@ -75,3 +75,12 @@ def test_a_file_name_cannot_break_out_of_its_header():
     reply = download(b"<script>", '../猫"\r\nX: y.html')
     assert reply["Content-Disposition"] == "attachment; filename*=utf-8''.._%E7%8C%AB___X__y.html"
     assert reply["Content-Type"] == "application/octet-stream"
+
+
+def test_the_api_waits_for_a_large_folder_or_for_its_refusal(transactional_db, client, monkeypatch):
+    monkeypatch.setattr("crowd.web.recent.SMALL_PROJECT", 5)
+    grow(project := make_project("chat", topics=2))
+    reply = client.get(f"{API}/exports/convokit", headers=api_headers())
+    assert reply.getvalue() == b"".join(stream_export(project, Export("convokit")))
+    refused = client.get(f"{API}/exports/convokit?topic=Sport", headers=api_headers())
+    assert refused.json() == {"topic": ["The project has no topic called 'Sport'."]}
