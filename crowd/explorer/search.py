@@ -1,13 +1,12 @@
 """Finding utterances that contain some text.
 
 This is one pass over the project's text, with no index. A trigram index cannot find one or two characters, which is a
-whole word in Japanese or Chinese, and keeping it up would take most of an import's time.
+whole word in Japanese or Chinese, and keeping it up would slow every import.
 """
 
 from dataclasses import dataclass
 
 from django.db.models import F, QuerySet
-from django.db.models.functions import Collate, Lower
 
 from crowd.graph.models import Utterance
 from crowd.graph.text import check_text
@@ -29,18 +28,11 @@ def search(utterances: QuerySet[Utterance], query: str, after: int = 0) -> Found
     query = check_text(query, "q").strip()
     if not 1 <= len(query) <= MAX_QUERY:
         raise Refused(f"Search for between 1 and {MAX_QUERY} characters.", field="q")
-    # Ordering by the bare id would walk its index row by row, where a plain scan is faster and uses every core.
-    later = _containing(utterances, query).alias(place=F("pk") + 0).filter(place__gt=after)
-    ids = list(later.order_by("place").values_list("pk", flat=True)[: PAGE + 1])
+    # Folding case doubles the time, and most Japanese and Chinese has none.
+    has_case = query.lower() != query.upper()
+    matches = utterances.filter(text__icontains=query) if has_case else utterances.filter(text__contains=query)
+    # The bare id would make PostgreSQL walk its index row by row, where a plain scan is faster and uses every core.
+    matches = matches.alias(place=F("pk") + 0).order_by("place")
+    ids = list((matches.filter(place__gt=after) if after else matches).values_list("pk", flat=True)[: PAGE + 1])
     page = Utterance.objects.filter(pk__in=ids[:PAGE]).select_related("parent", "topic", "author").order_by("pk")
     return Found(list(page), ids[PAGE - 1] if len(ids) > PAGE else None)
-
-
-def _containing(utterances: QuerySet[Utterance], query: str) -> QuerySet[Utterance]:
-    """Folding case takes most of the time, so fold no more than the query needs: nothing, ASCII, or all of Unicode."""
-    cased = [letter for letter in query if letter.lower() != letter.upper()]
-    if not cased:
-        return utterances.filter(text__contains=query)
-    if all(letter.isascii() for letter in cased):
-        return utterances.alias(folded=Lower(Collate("text", "C"))).filter(folded__contains=query.lower())
-    return utterances.filter(text__icontains=query)

@@ -61,13 +61,13 @@ async function showDetails(node) {
   if (node === selected) byId("details").innerHTML = html ?? "";
 }
 
-async function load(top, skip, query = "") {
-  const response = await get(`${top.id}/branch?skip=${skip}${query}`);
-  if (response) tree.addBranch(top, skip, (await response.json()).nodes);
+async function load(top, query) {
+  const response = await get(`${top.id}/branch?${query}`);
+  if (response) tree.add((await response.json()).nodes);
 }
 
 async function open(node) {
-  if (missing(node)) await load(node, node.fetched);
+  if (missing(node)) await load(node, `skip=${node.replies.filter((reply) => !way.has(reply)).length}`);
   tree.unfold(node, LATER_WIDTH);
   rearrange(node);
   if (node.replies.length) camera.bringIn(node.replies[0]);
@@ -83,7 +83,7 @@ function toggle(node) {
 
 async function openAll() {
   byId("shown").textContent = "Loading…";
-  await load(tree.root, 0, "&all");
+  await load(tree.root, "all");
   for (const node of tree.nodes.values()) node.open = node.replies.length > 0;
   rearrange();
   camera.fit();
@@ -167,6 +167,8 @@ async function showActs() {
 
 tree.add(start.nodes);
 select(tree.nodes.get(start.selected));
+// Replies arrive in order, except for those on the way to the utterance that the page opened at.
+const way = line;
 for (const node of line) node.open = true;
 tree.unfold(selected, FIRST_WIDTH);
 tree.unfold(tree.root, FIRST_WIDTH);

@@ -14,7 +14,7 @@ export class Tree {
     for (const row of rows) {
       const known = this.nodes.get(row.id);
       const parent = this.nodes.get(row.parent);
-      const node = Object.assign(known ?? { replies: [], open: false, fetched: 0 }, row, { parent });
+      const node = Object.assign(known ?? { replies: [], open: false }, row, { parent });
       if (known) continue;
       node.depth = parent ? parent.depth + 1 : 0;
       this.nodes.set(node.id, node);
@@ -23,14 +23,6 @@ export class Tree {
       grown.add(parent);
     }
     for (const parent of grown) parent?.replies.sort((a, b) => a.id - b.id);
-  }
-
-  // A branch holds each node's first replies without a gap, so `fetched` says where the next request can start.
-  addBranch(top, skip, rows) {
-    this.add(rows);
-    const counts = new Map([[top.id, skip]]);
-    for (const { parent } of rows) counts.set(parent, (counts.get(parent) ?? 0) + 1);
-    for (const [id, count] of counts) this.nodes.get(id).fetched = Math.max(this.nodes.get(id).fetched, count);
   }
 
   // Opens a node, and then level after level while they are loaded and no wider than `widest`.
