@@ -4,10 +4,11 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.template.defaultfilters import pluralize
 
 from crowd.labelling.scheme import Act
 from crowd.projects.models import Project
-from crowd.projects.terms import AMOUNTS, PLAIN, fields_from, parse_branching, terms_of
+from crowd.projects.terms import AMOUNTS, PLAIN, RATES, fields_from, parse_branching, terms_of
 from crowd.web.forms import EditForm, LinesField
 
 # Each group's title, its fields, and whether a new project's form starts with it unfolded.
@@ -33,7 +34,7 @@ WORDING = {
         "Gold item interval",
         "One labelling task in this many has a known answer, once you add gold items.",
     ),
-    "time_zone": ("Time zone", "For the opening hours, such as Asia/Tokyo."),
+    "time_zone": ("Time zone", "For the opening hours and the times on these pages, such as Asia/Tokyo."),
     "opens_at": ("Opens each day at", "Leave both times empty to stay open."),
     "closes_at": ("Closes each day at", "It may be past midnight."),
     "max_tasks": ("Most tasks per worker", "Empty means no cap. A worker's own page can set another."),
@@ -113,6 +114,18 @@ class SettingsForm(EditForm):
 class NewProjectForm(SettingsForm):
     class Meta(SettingsForm.Meta):
         fields = ["slug", *PLAIN]
+
+    def __init__(self, data: QueryDict | None, project: Project) -> None:
+        super().__init__(data, project)
+        # A filled-in 4 would turn from yen into dollars with the currency.
+        for name in RATES:
+            default = getattr(project, name)
+            self.initial[name] = None
+            self.fields[name].required = False
+            self.fields[name].widget.attrs["placeholder"] = f"{default} yen, or {default} cent{pluralize(default)}"
+
+    def project_fields(self) -> dict[str, Any]:
+        return {name: value for name, value in super().project_fields().items() if value is not None}
 
 
 class TopicForm(forms.Form):

@@ -8,7 +8,8 @@ from crowd.projects.models import Project
 from crowd.projects.setup import DEFAULT_BRANCHING, DEFAULT_DEPTH, spread_branching
 from dialoguegraph.errors import Refused
 
-AMOUNTS = ["pay_write", "pay_label", "pay_review", "max_spend"]
+RATES = ["pay_write", "pay_label", "pay_review"]
+AMOUNTS = [*RATES, "max_spend"]
 # The settings that are stored just as they are given.
 PLAIN = [
     *("title", "language", "state", "instructions", "exit_questionnaire"),

@@ -1,3 +1,4 @@
+import re
 from datetime import time
 
 import pytest
@@ -25,6 +26,17 @@ def create(client, **typed):
 def test_a_short_name_alone_makes_a_project_with_the_defaults(client):
     assert create(client, slug="talk").url == "/p/talk/topics"
     assert terms_of(Project.objects.get()) == terms_of(blank_project()) | {"slug": "talk"}
+
+
+def test_choosing_dollars_does_not_turn_the_default_yen_into_dollars(client):
+    create(client, slug="talk", currency="USD", pay_review="0")
+    assert Project.objects.values_list("pay_write", "pay_label", "pay_review").get() == (4, 1, 0)
+
+
+def test_loading_a_file_from_the_topics_page_reads_it_as_topics(client):
+    make_project("talk")
+    link = re.search(r'href="([^"]+)">Load a file', signed_in(client).get("/p/talk/topics").text)[1]
+    assert client.get(link).context["kind"] == "topics"
 
 
 def test_the_form_shows_every_field_once():
