@@ -36,6 +36,9 @@ def run_command(arguments: list[str]) -> None:
 
     argv = ["dialoguegraph", *arguments]
     name = arguments[0] if arguments else "help"
+    if name in ("help", "--help", "-h") and not arguments[1:]:
+        print(list_commands())
+        return
     if name not in get_commands():
         ManagementUtility(argv).execute()
         return
@@ -51,3 +54,13 @@ def run_command(arguments: list[str]) -> None:
         if name in WITH_BROKER:
             servers.enter_context(using_broker())
         command.run_from_argv(argv)
+
+
+def list_commands() -> str:
+    """The product's commands, each with its first sentence. Django's own list mixes in some that erase the data."""
+    names = sorted(name for name, app in get_commands().items() if app == "crowd")
+    width = max(map(len, names))
+    lines = [
+        f"  {name:<{width}}  {load_command_class('crowd', name).help.split('. ')[0].rstrip('.')}" for name in names
+    ]
+    return "\n".join(["Commands:", *lines, "", "Start with demo or serve. COMMAND --help lists a command's options."])

@@ -9,7 +9,8 @@ from benchmarks.installation import throwaway_installation
 @pytest.mark.parametrize(
     ("arguments", "status", "text"),
     [
-        (["--help"], 0, "demo"),
+        (["--help"], 0, "Serve a sample project"),
+        (["help", "invite"], 0, "--role"),
         (["serve", "--help"], 0, "--port"),
         (["serve", "--port", "eighty"], 2, "invalid int value"),
         (["serv"], 1, "Did you mean serve?"),
