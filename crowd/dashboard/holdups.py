@@ -18,7 +18,13 @@ from crowd.work.offers import at_cap
 from crowd.writing.replies import ROLE_QUEUES
 
 QUIET = timedelta(hours=24)
-TEAMS = {Queue.A: "role A writer", Queue.B: "role B writer", Queue.LABEL: "annotator", Queue.REVIEW: "reviewer"}
+# Each queue's tasks, and who does them. Role B goes first, as it answers the opener.
+TEAMS = {
+    Queue.B: ("writing task", "role B writer"),
+    Queue.A: ("writing task", "role A writer"),
+    Queue.LABEL: ("labelling task", "annotator"),
+    Queue.REVIEW: ("review task", "annotator"),
+}
 
 # For each item, its open slots less the people of the team who may still take one.
 _UNFILLABLE = """
@@ -83,7 +89,7 @@ def _from_flags(project: Project) -> Iterator[Holdup]:
 def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
     workers = [worker for worker in project.workers.exclude(role=Worker.Role.IMPORTED) if _may_work(worker)]
     longest = project.depth if project.max_utterances is None else project.max_utterances - budget.utterances
-    for queue, member in TEAMS.items():
+    for queue, (task, member) in TEAMS.items():
         writes = queue in (Queue.A, Queue.B)
         team = [
             worker for worker in workers if (queue in ROLE_QUEUES.get(worker.role, []) if writes else worker.judges)
@@ -104,13 +110,14 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
         ):
             missing = max(missing, project.branching[1])
         if missing:
-            problem = f"Nobody can fill {_some(slots, 'slot')}: " if slots else "The dialogues will stall: "
-            problem += f"the project has {_some(len(able), member)}, and each takes one slot per utterance."
+            problem = f"Nobody can take {_some(slots, task)}: " if slots else "The dialogues will stall: "
+            problem += f"the project has {_some(len(able), member)}"
+            problem += ", and nobody answers one utterance twice." if able else "."
             if capped := len(team) - len(able):
                 problem += f" {capped:,} more reached their cap."
-            yield Holdup(problem, f"Invite {_some(missing, f'more {member}')}", "people")
+            yield Holdup(problem, f"Invite {_some(missing, f'more {member}' if able else member)}", "people")
         elif _gone_quiet(able) and project.slots.filter(queue=queue, state=Slot.State.OPEN, urgent=writes).exists():
-            problem = f"Work waits for {member}s, and none has answered in the last day."
+            problem = f"{task.capitalize()}s wait for {member}s, and none has answered in the last day."
             yield Holdup(problem, "Remind them or invite more", "people")
 
 

@@ -10,6 +10,7 @@ from crowd.dashboard.pace import Throughput, count_throughput, expected_finish
 from crowd.labelling.offers import count_offered
 from crowd.pay.costs import full_tree_size, planned_utterances
 from crowd.projects.models import Project
+from crowd.quality.models import Flag
 from crowd.work.budget import total_earned
 from crowd.work.models import Kind, Slot
 
@@ -40,6 +41,8 @@ class Progress:
     utterances: int
     dialogues: int
     spent: int
+    # Utterances that wait for the admin to keep or remove them.
+    flagged: int
     stages: list[Stage]
     topics: list[TopicProgress]
     throughput: Throughput | None
@@ -59,10 +62,12 @@ def count_progress(project: Project) -> Progress:
         if total
     ]
     dialogues = sum(topic.dialogues for topic in topics)
+    flags = project.flags.filter(state=Flag.State.OPEN, utterance__hidden=False)
     return Progress(
         utterances=sum(topic.utterances for topic in topics),
         dialogues=dialogues,
         spent=total_earned(project),
+        flagged=flags.values("utterance").distinct().count(),
         stages=stages,
         topics=topics,
         throughput=count_throughput(project),

@@ -20,10 +20,15 @@ ACTIVE = timedelta(minutes=15)
 @require_GET
 def overview(request: HttpRequest, project: Project) -> HttpResponseBase:
     context = {"project": project, "active": project.workers.filter(last_answer_at__gt=timezone.now() - ACTIVE).count()}
-    with timezone.override(project.time_zone):
-        return render_recent(
-            request, "dashboard/overview.html", "dashboard/progress.html", count_progress, context, live=True
-        )
+    return render_recent(
+        request, "dashboard/overview.html", "dashboard/progress.html", count_progress, context, live=True
+    )
+
+
+@project_page
+@require_GET
+def home(request: HttpRequest, project: Project) -> HttpResponseBase:
+    return redirect("overview", project.slug)
 
 
 @project_page

@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
@@ -47,12 +47,14 @@ def admin_page(view: View) -> View:
 
 
 def project_page(view: View) -> View:
-    """Pass a project to a view. For an admin of other projects it does not exist."""
+    """Pass a project to a view, which shows times by its clock. For an admin of other projects it does not exist."""
 
     @admin_page
     @wraps(view)
     def guarded(request: HttpRequest, admin: Admin, slug: str, **kwargs: Any) -> HttpResponseBase:
-        return view(request, get_object_or_404(projects_of(admin), slug=slug), **kwargs)
+        project = get_object_or_404(projects_of(admin), slug=slug)
+        with timezone.override(project.time_zone):
+            return view(request, project, **kwargs)
 
     return guarded
 

@@ -33,6 +33,14 @@ def test_progress_counts_each_stage_and_topic(client):
     assert sum(period["tasks"]["write"] for period in progress["throughput"]["periods"]) == 12
 
 
+def test_a_projects_bare_address_leads_to_the_count_of_flagged_utterances(client):
+    project = make_project("chat", topics=2)
+    (writer,) = make_workers(project, "B")
+    write(writer)
+    write(writer, "Write to me@example.org", pasted=True)
+    assert "<dt>Flagged</dt><dd>1 " in signed_in(client).get("/p/chat/", follow=True).text
+
+
 def test_finish_is_forecast_from_the_recent_pace():
     project = make_project(topics=30, branching=[1], time_zone="Asia/Kolkata")
     (writer,) = make_workers(project, "B")
@@ -48,10 +56,10 @@ def test_finish_is_forecast_from_the_recent_pace():
 def test_each_holdup_says_what_to_do():
     assert remedies(make_project(topics=0)) == ["Add topics"]
     project = make_project(branching=[3, 2])
-    assert remedies(project) == ["Invite 2 more role A writers", "Invite 3 more role B writers"]
+    assert remedies(project) == ["Invite 3 role B writers", "Invite 2 role A writers"]
     grow(project, make_workers(project, "B", 2) + make_workers(project, "A", 2))
     assert remedies(project) == ["Invite 1 more role B writer", "Open labelling"]
-    assert count_progress(project).holdups[0].problem.startswith("Nobody can fill 1 slot:")
+    assert count_progress(project).holdups[0].problem.startswith("Nobody can take 1 writing task:")
     grow(project)
     label_all(project, annotators=make_workers(project, "annotator", 2))
     assert remedies(project) == ["Invite 1 more annotator"]
