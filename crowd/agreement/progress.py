@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.template.defaultfilters import pluralize
+
 from crowd.labelling.offers import Opened, count_offered
 from crowd.projects.models import Project
 from crowd.work.models import Kind
@@ -36,5 +38,8 @@ def describe_opened(kind: str, opened: Opened) -> str:
     title = TITLES[kind]
     if not opened.dialogues:
         return f"Nothing was added: every complete dialogue has been offered for {title.lower()} already."
-    counts = f"dialogues {opened.dialogues:,}, utterances {opened.utterances:,}, tasks {opened.tasks:,}"
-    return f"{title} is open. Added: {counts}."
+    return (
+        f"{title} is open for {opened.dialogues:,} more dialogue{pluralize(opened.dialogues)}: "
+        f"{opened.utterances:,} utterance{pluralize(opened.utterances)}, "
+        f"in {opened.tasks:,} task{pluralize(opened.tasks)}."
+    )

@@ -57,4 +57,4 @@ def test_no_labels_is_no_error(project):
 def test_labelling_opens_for_a_sample_and_review_for_all(project):
     opened = json.loads(run("open_labelling", project.slug, "--sample", 1, "--json"))
     assert opened == {"dialogues": 1, "utterances": 3, "tasks": 3}
-    assert run("open_labelling", project.slug, "--review").startswith("Peer review is open. Added: dialogues 4")
+    assert run("open_labelling", project.slug, "--review").startswith("Peer review is open for 4 more dialogues")
