@@ -68,7 +68,6 @@ def bonus(request: HttpRequest, project: Project, pseudonym: str) -> HttpRespons
 @require_POST
 def withholding(request: HttpRequest, project: Project, pseudonym: str) -> HttpResponseBase:
     worker = get_object_or_404(project.workers, pseudonym=pseudonym)
-    typed = request.POST.get("amount", "").strip()
-    entry = withhold(worker, request.POST.get("note", ""), to_minor(typed, project.currency) if typed else None)
+    entry = withhold(worker, request.POST.get("note", ""), to_minor(request.POST.get("amount", ""), project.currency))
     messages.success(request, f"Withheld {format_money(-entry.amount, project.currency)}. The worker sees your reason.")
     return go_back(request)

@@ -9,6 +9,8 @@ from django.views.decorators.http import require_POST
 
 from crowd.accounts.links import Invitation, invite
 from crowd.accounts.models import Worker
+from crowd.pay.ledger import balances
+from crowd.pay.models import Entry
 from crowd.projects.models import Project
 from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.recruiting.forms import EraseForm, InviteForm, WorkerForm
@@ -17,6 +19,7 @@ from crowd.recruiting.workers import change_worker, renew_link, revoke_links, ro
 from crowd.web.access import project_page
 from crowd.web.forms import posted, refusals_on
 
+LATEST_REPLIES = 10
 WORKERS_PER_PAGE = 100
 
 
@@ -48,7 +51,15 @@ def worker(request: HttpRequest, project: Project, pseudonym: str) -> HttpRespon
             change_worker(person, **form.edits())
             messages.success(request, "The changes are saved.")
             return redirect("worker", project.slug, pseudonym)
-    return render(request, "recruiting/worker.html", {"project": project, "worker": person, "form": form})
+    context = {
+        "project": project,
+        "worker": person,
+        "form": form,
+        "replies": person.utterances.written().select_related("parent").order_by("-pk")[:LATEST_REPLIES],
+        "owed": balances(project).get(pk=person.pk).owed,
+        "adjustments": project.entries.filter(worker=person).exclude(reason=Entry.Reason.TASK).order_by("-pk"),
+    }
+    return render(request, "recruiting/worker.html", context)
 
 
 @project_page

@@ -23,4 +23,4 @@ def duration(seconds: float | None) -> str:
     for unit, length in [("days", 86_400), ("h", 3_600), ("min", 60)]:
         if seconds >= 2 * length:
             return f"{seconds / length:.1f} {unit}"
-    return f"{seconds:.0f} s"
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"

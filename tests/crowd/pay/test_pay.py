@@ -129,6 +129,37 @@ def test_payout_downloads_twice_alike_as_a_table_and_for_prolific(client, projec
     assert client.get(f"{url}.prolific").getvalue() == b"5f0a,1.50\n"
 
 
+def test_workers_page_shows_what_is_owed_and_why_it_changed(client, project, writer):
+    create_payout(project)
+    url = f"/p/chat/pay/{writer.pseudonym}"
+    signed_in(client).post(f"{url}/bonus", {"amount": "2", "note": "Night shift"})
+    client.post(f"{url}/withhold", {"amount": "", "note": "No amount"})
+    client.post(f"{url}/withhold", {"amount": "0.25", "note": "Too short"})
+    page = client.get(f"/p/chat/people/workers/{writer.pseudonym}")
+    assert "<dt>Owed</dt><dd>$1.75 " in page.text
+    assert [(entry.note, entry.amount) for entry in page.context["adjustments"]] == [
+        ("Too short", -25),
+        ("Night shift", 200),
+    ]
+
+
+@pytest.mark.parametrize(("currency", "warned"), [("JPY", True), ("GBP", False)])
+def test_admin_is_warned_where_prolific_would_pay_the_amounts_in_another_currency(client, currency, warned):
+    project = make_project("talk", currency=currency)
+    Entrance.objects.create(project=project, kind="prolific")
+    grow(project)
+    create_payout(project)
+    pages = [signed_in(client).get(f"/p/talk/{page}").text for page in ["people/links", "pay/"]]
+    assert ["pounds or dollars" in page for page in pages] == [warned, warned]
+
+
+def test_payouts_are_dated_by_the_projects_clock(client):
+    project = make_project("talk", time_zone="Asia/Tokyo")
+    grow(project)
+    create_payout(project)
+    assert " JST</td>" in signed_in(client).get("/p/talk/pay/").text
+
+
 def test_pay_can_be_scripted(api, project, writer):
     api("post", f"/chat/workers/{writer.pseudonym}/bonus", {"amount": 30})
     api("post", f"/chat/workers/{writer.pseudonym}/withhold", {"amount": 5, "note": "Too short"})
