@@ -1,5 +1,6 @@
 """CSV and TSV as spreadsheets and scripts save them."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -32,7 +33,7 @@ def read_delimited(data: bytes, wanted: Wanted, language: str) -> Rows:
     encoding = _encoding_of(data, language)
 
     def lines(start: int = 0, stop: int | None = None) -> Iterator[str]:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding.replace("utf_8", "utf_8_sig"), newline="")
+        text = io.TextIOWrapper(io.BytesIO(data), encoding.replace("utf_8", "utf_8_sig"), "surrogatepass", "")
         return itertools.islice(text, start, stop)
 
     above, header, dialect = _find_header(list(lines(0, TOP_ROWS)), wanted)
@@ -55,7 +56,9 @@ def read_delimited(data: bytes, wanted: Wanted, language: str) -> Rows:
 def _encoding_of(data: bytes, language: str) -> str:
     """Unicode where it decodes, however odd the text looks; otherwise the language's legacy encoding."""
     candidates = [*UNICODE, LEGACY_ENCODINGS.get(language[:2].lower(), "cp1252")]
-    matches = charset_normalizer.from_bytes(data, cp_isolation=candidates, threshold=100, preemptive_behaviour=False)
+    matches = charset_normalizer.from_bytes(
+        _mended(data), cp_isolation=candidates, threshold=100, preemptive_behaviour=False
+    )
     fitting = [match.encoding for match in matches if match.encoding in UNICODE or match.chaos < GARBLED]
     if not fitting:
         raise Refused(
@@ -63,6 +66,15 @@ def _encoding_of(data: bytes, language: str) -> str:
             f"{language!r}. Save it as CSV UTF-8 or XLSX."
         )
     return min(fitting, key=candidates.index)
+
+
+def _mended(data: bytes) -> bytes:
+    """Unicode without its halves of surrogate pairs. They are the fault of a row, and no sign of another encoding."""
+    encoding = "utf_16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf_8"
+    try:
+        return data.decode(encoding, "surrogatepass").encode(encoding, "replace")
+    except UnicodeDecodeError:
+        return data
 
 
 def _find_header(top: list[str], wanted: Wanted) -> tuple[int, list[str], dict[str, Any]]:

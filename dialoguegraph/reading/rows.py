@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
@@ -16,6 +17,7 @@ from dialoguegraph.reading import limits
 
 BATCH_ROWS = 2_000
 NO_TEXT = pa.scalar(None, pa.string())
+SURROGATE = re.compile(r"[\ud800-\udfff]")
 T = TypeVar("T")
 
 
@@ -153,7 +155,7 @@ def gather(parts: Iterable[tuple[Sequence[Sequence[int]], Mapping[str, Sequence[
 def _as_texts(name: str, cells: Sequence[Any], places: Sequence[Sequence[int]]) -> pa.Array:
     try:
         texts = pa.array(cells, pa.string())
-    except pa.ArrowTypeError:
+    except (pa.ArrowTypeError, UnicodeEncodeError):
         texts = pa.array([_as_text(name, cell, place) for cell, place in zip(cells, places, strict=True)], pa.string())
     return blank_to_null(texts)
 
@@ -161,6 +163,8 @@ def _as_texts(name: str, cells: Sequence[Any], places: Sequence[Sequence[int]]) 
 def _as_text(name: str, cell: Any, place: Sequence[int]) -> str | None:
     """A typed cell as its writer saw it: spreadsheets and data frames hold the id 12 as 12.0, and a blank as NaN."""
     match cell:
+        case str() if SURROGATE.search(cell):
+            refuse_at(place, f"{name} is not valid text: it holds half of a surrogate pair, such as a cut emoji.")
         case None | str():
             return cell
         case bool():

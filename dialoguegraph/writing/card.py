@@ -49,7 +49,8 @@ Utterances near a root may be context in all three.
 
 ## People and licence
 
-`author` and `worker` are pseudonyms. The texts are as they were written, and may name people or places.
+In data from a DialogueGraph project, `author` and `worker` are pseudonyms. The texts and `speaker` are as they were
+written or imported, and may name people or places.
 No licence is stated here. Before publishing, add `license` to the block at the top, and credit any imported data.
 """
 LABELS = """\

@@ -130,6 +130,13 @@ def test_blank_labels_are_missing_and_the_last_label_counts(tmp_path):
         ('{"topic": "a", "opener": "b"}\n\n{"topic": "a"\n', "^Line 3: it is not valid JSON"),
         ('{"topic": "a", "opener": "b"}\n{"topic": "a", "opener": "\\ud83d"}', "^Line 2: .* half of a surrogate"),
         (b'{"topic": "a", "opener": "b"}\n{"topic": "a", "opener": "\xe9"}', "^Line 2: .* not UTF-8"),
+        *(
+            (
+                'topic,opener\na,"b\nc"\ncafé,cut \ud83d\n'.encode(encoding, "surrogatepass"),
+                r"^Row 3 \(line 4\): opener .* half",
+            )
+            for encoding in ("utf-8", "utf-8-sig", "utf-16")
+        ),
         ('{"topic": "a", "opener": "b"}\n[1]', "^Line 2: it must be a JSON object"),
         ('{"topic": "a", "opener": ["b"]}', "^Line 1: opener must be text"),
         ('{"topic": 123456789012345678901234, "opener": "b"}', "^Line 1: topic is a number too long"),
