@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import orjson
 from django.db import connection, transaction
-from django.db.models import BigIntegerField, Count, Func, Max, Q, QuerySet, Sum
+from django.db.models import BigIntegerField, Count, Exists, F, Func, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Least
 
 from crowd.labelling.chains import Chain, cut_chains
 from crowd.projects.models import Project
 from crowd.work.locks import lock_reshaping
-from crowd.work.models import Kind, Slot
+from crowd.work.models import Kind, Slot, Task
 from dialoguegraph.errors import Refused
 from dialoguegraph.splits import next_split
 
@@ -39,6 +40,7 @@ def open_judging(project: Project, kind: str = Kind.LABEL, sample: int | None = 
     if sample is not None and sample < 1:
         raise Refused("A sample needs at least one dialogue.", field="sample")
     lock_reshaping(project)
+    _release_unjudged_tails(project, kind)
     offered = set(utterances_in(project.slots.filter(queue=kind, number=1)))
     if kind == Kind.LABEL:
         offered.update(project.rulings.filter(gold=True).values_list("utterance", flat=True))
@@ -79,6 +81,16 @@ def utterances_in(slots: QuerySet[Slot]) -> QuerySet[Slot, int]:
     return slots.annotate(member=Func("chain", function="unnest", output_field=BigIntegerField())).values_list(
         "member", flat=True
     )
+
+
+def _release_unjudged_tails(project: Project, kind: str) -> None:
+    """Cut from finished chains the ends that were hidden from every judge, so that restored ones can be offered."""
+    slots = project.slots.filter(queue=kind)
+    unfinished = Exists(slots.filter(item=OuterRef("item"), state__in=Slot.UNDONE))
+    shortened = slots.filter(~unfinished, size__lt=F("chain__len"))
+    tasks = Task.objects.filter(kind=kind, item__in=shortened.values("item"))
+    for item, shown in tasks.values_list("item").annotate(Max("size")):
+        slots.filter(item=item).update(chain=F("chain")[:shown], size=Least("size", shown))
 
 
 def _sample(ends: dict[int, str], size: int) -> list[int]:

@@ -5,7 +5,7 @@ from crowd.graph.removal import remove_utterances, restore_utterance
 from crowd.labelling.offers import open_judging
 from crowd.work.tasks import Receipt, answer_task, next_task
 from dialoguegraph.errors import Refused
-from tests.factories import grow, make_project, make_workers, write
+from tests.factories import grow, label_all, make_project, make_workers, write
 
 pytestmark = pytest.mark.django_db
 
@@ -80,3 +80,17 @@ def test_removed_utterances_are_neither_labelled_nor_paid_for():
 def test_other_projects_utterances_cannot_be_removed():
     mine, theirs = make_project(), make_project()
     assert (remove_utterances(mine, [theirs.utterances.get().pk]), len(live(theirs))) == (0, 1)
+
+
+def test_utterances_that_were_removed_during_labelling_are_offered_again_once_restored():
+    project = make_project(branching=[1, 1, 1])
+    grow(project)
+    open_judging(project)
+    reply = project.utterances.get(turn=2)
+    remove_utterances(project, [reply.pk])
+    grow(project)
+    annotators = label_all(project)
+    remove_utterances(project, [project.utterances.live().get(turn=2).pk])
+    restore_utterance(reply)
+    label_all(project, annotators=annotators)
+    assert (project.judgments.counted().count(), audit(project)) == (4 * 3, [])
