@@ -33,7 +33,8 @@ class Standing(Protocol):
     held_in_time: bool | None
     held_otherwise: int
     bookmark: float
-    for_unstarted_topics: int
+    # Counted no further than the budget could start them.
+    unstarted_topics: int
 
 
 class Lease(Protocol):

@@ -1,5 +1,6 @@
 """Giving a worker their next task, or the reason why there is none."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -36,8 +37,9 @@ def offer(worker: Worker, work: Work) -> Offer:
     """The task that the worker holds, or else a new one."""
     project = worker.project
     who = {"project": project.pk, "worker": worker.pk, "kind": work.kind, "may_start": work.may_start(project)}
+    most_topics = math.ceil((project.max_utterances or 0) / project.depth)
     for attempt in range(ATTEMPTS):
-        standing = sql.standing.first(**who, budgeted=project.max_utterances is not None)
+        standing = sql.standing.first(**who, most_topics=most_topics)
         if standing.held_in_time:
             return Offer(_show(worker, work, standing.held_id), None, standing.earned)
         if standing.held_id:

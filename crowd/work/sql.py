@@ -47,9 +47,11 @@ standing = Statement(
            ) AS held_otherwise,
            coalesce((SELECT bookmark FROM crowd_task WHERE worker_id = $worker AND kind = $kind
                      ORDER BY started_at DESC LIMIT 1), 0) AS bookmark,
-           (SELECT coalesce(sum(length), 0) FROM crowd_slot
-            WHERE $budgeted AND project_id = $project AND state = 'open' AND queue = 'B' AND NOT urgent AND rank = 1
-           ) AS for_unstarted_topics
+           (SELECT count(*) FROM (
+               SELECT FROM crowd_slot
+               WHERE project_id = $project AND state = 'open' AND queue = 'B' AND NOT urgent AND rank = 1
+               LIMIT $most_topics) first_slots
+           ) AS unstarted_topics
     FROM (SELECT * FROM crowd_worker WHERE id = $worker) w
     CROSS JOIN (SELECT * FROM crowd_budget WHERE project_id = $project) b
     LEFT JOIN (SELECT * FROM crowd_task WHERE worker_id = $worker AND kind = $kind AND state = 'held') held ON true

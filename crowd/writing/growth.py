@@ -32,7 +32,7 @@ def writing_ranges(project: Project, queues: Sequence[str], standing: Standing) 
         for queue in queues:
             yield Range(queue, low=1, high=_AFTER_FIRST_SLOTS)
     # When one role is faster, the other is never out of open dialogues, so the topics it has yet to start keep a share.
-    keep = standing.for_unstarted_topics
+    keep = standing.unstarted_topics * project.depth
     for turn in range(1, project.depth + 1):
         if project.depth - turn + 1 <= left - keep:
             for queue in queues:
