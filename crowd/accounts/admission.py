@@ -21,3 +21,8 @@ def barrier(worker: Worker) -> str | None:
     if project.needs_qualification and not worker.qualified:
         return "qualification"
     return None
+
+
+def may_work(worker: Worker) -> bool:
+    """Whoever has only a consent form or a first try at the test before them counts."""
+    return not worker.blocked and not (worker.project.needs_qualification and worker.qualified is False)

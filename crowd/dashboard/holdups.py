@@ -5,9 +5,11 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.db import connection
+from django.db.models import Max
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from crowd.accounts.admission import may_work
 from crowd.accounts.models import Worker
 from crowd.pay.money import format_money
 from crowd.projects.hours import is_open
@@ -15,6 +17,7 @@ from crowd.projects.models import Project
 from crowd.quality.models import Flag
 from crowd.work.models import Budget, Kind, Queue, Slot
 from crowd.work.offers import at_cap
+from crowd.work.tasks import WORK
 from crowd.writing.replies import ROLE_QUEUES
 
 QUIET = timedelta(hours=24)
@@ -67,13 +70,17 @@ def _from_settings(project: Project, budget: Budget) -> Iterator[Holdup]:
     elif not is_open(project):
         problem = f"The project is closed until {project.opens_at:%H:%M} ({project.time_zone})."
         yield Holdup(problem, "Change the opening hours", "settings")
-    dearest = max(project.pay_write, project.pay_label, project.pay_review)
-    if project.max_spend is not None and project.max_spend - budget.money < dearest:
+    if project.max_spend is not None and project.max_spend - budget.money < _dearest_task(project):
         problem = f"The spending cap of {format_money(project.max_spend, project.currency)} is earned or promised."
         yield Holdup(problem, "Raise the cap", "settings")
     if project.max_utterances is not None and not budget.utterances and project.max_utterances < project.depth:
         problem = f"A dialogue takes {project.depth} utterances, and the budget has only {project.max_utterances}."
         yield Holdup(problem, "Raise the budget", "settings")
+
+
+def _dearest_task(project: Project) -> int:
+    longest = dict(project.slots.filter(state=Slot.State.OPEN).values_list("queue").annotate(Max("size")))
+    return max(work.rate(project) * longest.get(kind, 1) for kind, work in WORK.items())
 
 
 def _from_flags(project: Project) -> Iterator[Holdup]:
@@ -87,7 +94,7 @@ def _from_flags(project: Project) -> Iterator[Holdup]:
 
 
 def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
-    workers = [worker for worker in project.workers.exclude(role=Worker.Role.IMPORTED) if _may_work(worker)]
+    workers = [worker for worker in project.workers.exclude(role=Worker.Role.IMPORTED) if may_work(worker)]
     longest = project.depth if project.max_utterances is None else project.max_utterances - budget.utterances
     for queue, (task, member) in TEAMS.items():
         writes = queue in (Queue.A, Queue.B)
@@ -119,11 +126,6 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
         elif _gone_quiet(able) and project.slots.filter(queue=queue, state=Slot.State.OPEN, urgent=writes).exists():
             problem = f"{task.capitalize()}s wait for {member}s, and none has answered in the last day."
             yield Holdup(problem, "Remind them or invite more", "people")
-
-
-def _may_work(worker: Worker) -> bool:
-    """Whoever has only a consent form or a first try at the test before them counts."""
-    return not worker.blocked and not (worker.project.needs_qualification and worker.qualified is False)
 
 
 def _gone_quiet(team: list[Worker]) -> bool:

@@ -33,6 +33,10 @@ def balances(project: Project) -> "QuerySet[WithAnnotations[Worker, Balance]]":
     return project.workers.annotate(paid_out=paid_out, owed=F("earned") - F("paid_out"))
 
 
+def owed_to(worker: Worker) -> int:
+    return balances(worker.project).values_list("owed", flat=True).get(pk=worker.pk)
+
+
 @transaction.atomic
 def grant_bonus(worker: Worker, amount: int, note: str = "") -> Entry:
     if amount <= 0:
@@ -48,7 +52,7 @@ def withhold(worker: Worker, note: str, amount: int | None = None) -> Entry:
     if not note.strip():
         raise Refused("Give a reason. The worker will see it.", field="note")
     lock_project(project)
-    owed = balances(project).values_list("owed", flat=True).get(pk=worker.pk)
+    owed = owed_to(worker)
     if not owed:
         raise Refused("This worker has no unpaid earnings.", field="amount")
     if amount is not None and not 0 < amount <= owed:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count, Min, Q, Sum
+from django.db.models import Count, Min, Q
 
 from crowd.accounts.models import Worker
 from crowd.exports.models import Snapshot
 from crowd.graph.removal import remove_utterances
+from crowd.pay.ledger import owed_to
 from crowd.recruiting.models import Erasure, Feedback, Visit
 from crowd.recruiting.workers import revoke_links
 from crowd.work.locks import lock_joining, lock_project
@@ -70,7 +71,7 @@ def find_traces(worker: Worker) -> Traces:
     return Traces(
         erased=Erasure.objects.filter(worker=worker).exists(),
         utterances=written["intact"],
-        unpaid=project.entries.filter(worker=worker, payout=None).aggregate(sum=Sum("amount", default=0))["sum"],
+        unpaid=owed_to(worker),
         snapshots=snapshots,
         models=models,
     )

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
-from crowd.accounts.admission import barrier
+from crowd.accounts.admission import barrier, may_work
 from crowd.accounts.models import Link, Worker
 from crowd.accounts.tokens import new_token
 from crowd.desk import access
@@ -114,7 +114,7 @@ def finish(request: HttpRequest, link: Link) -> HttpResponse:
         "form": form,
         "earned": format_earned(link),
         "completion": completion_of(link),
-        "can_work": not worker.blocked and not (worker.project.needs_qualification and worker.qualified is False),
+        "can_work": may_work(worker),
         "own_link": settings.PUBLIC_URL + reverse("join", args=[request.COOKIES[access.COOKIE]]),
     }
     return render(request, "recruiting/finish.html", context)

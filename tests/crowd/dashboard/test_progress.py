@@ -7,6 +7,7 @@ from django.utils import timezone
 from crowd.dashboard.progress import count_progress
 from crowd.projects.setup import change_project
 from crowd.web import recent
+from crowd.work.tasks import next_task
 from tests.factories import api_headers, grow, label_all, make_project, make_workers, signed_in, write
 
 pytestmark = pytest.mark.django_db
@@ -74,3 +75,11 @@ def test_large_projects_page_does_not_wait_for_the_count(client, monkeypatch):
     assert "Counting…" in signed_in(client).get("/p/chat/overview").text
     assert "Complete dialogues" in client.get("/p/chat/overview", headers={"HX-Request": "true"}).text
     assert "Complete dialogues" in client.get("/p/chat/overview").text
+
+
+def test_cap_that_leaves_too_little_for_a_chain_is_named():
+    project = make_project(branching=[1] * 8, max_spend=8 * 4 + 5)
+    grow(project)
+    (annotator, *_) = label_all(project)
+    assert next_task(annotator, "label").reason == "closed"
+    assert remedies(project) == ["Raise the cap"]
