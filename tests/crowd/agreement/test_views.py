@@ -54,10 +54,10 @@ def test_opening_a_sample_and_then_the_rest(admin, project):
 
     assert "greater than or equal to 1" in open_work(sample=0)
     page = open_work(sample=1)
-    assert "dialogues 1, utterances 3, tasks 3" in page
+    assert "1 more dialogue: 3 utterances, in 3 tasks" in page
     assert "0 of 3 tasks done" in page
     assert "invite 3 more annotators" in page
-    assert "dialogues 3, utterances 4" in open_work()
+    assert "3 more dialogues: 4 utterances" in open_work()
     assert "Nothing was added" in open_work()
     assert "Peer review is open" in open_work(kind="review")
 
