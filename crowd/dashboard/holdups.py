@@ -50,6 +50,8 @@ class Holdup(NamedTuple):
     remedy: str
     # The name of the page on which to do it.
     page: str
+    # Fills in that page's form.
+    query: str = ""
 
 
 def find_holdups(project: Project, dialogues: int) -> list[Holdup]:
@@ -117,12 +119,15 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
         ):
             missing = max(missing, project.branching[1])
         if missing:
-            problem = f"Nobody can take {_some(slots, task)}: " if slots else "The dialogues will stall: "
+            problem = f"There is nobody for {_some(slots, task)}: " if slots else "The dialogues will stall: "
             problem += f"the project has {_some(len(able), member)}"
             problem += ", and nobody answers one utterance twice." if able else "."
             if capped := len(team) - len(able):
                 problem += f" {capped:,} more reached their cap."
-            yield Holdup(problem, f"Invite {_some(missing, f'more {member}' if able else member)}", "people")
+            remedy = f"Invite {_some(missing, f'more {member}' if able else member)}"
+            yield Holdup(
+                problem, remedy, "people", f"role={queue if writes else Worker.Role.ANNOTATOR}&count={missing}"
+            )
         elif _gone_quiet(able) and project.slots.filter(queue=queue, state=Slot.State.OPEN, urgent=writes).exists():
             problem = f"{task.capitalize()}s wait for {member}s, and none has answered in the last day."
             yield Holdup(problem, "Remind them or invite more", "people")

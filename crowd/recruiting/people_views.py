@@ -25,7 +25,7 @@ WORKERS_PER_PAGE = 100
 
 @project_page
 def people(request: HttpRequest, project: Project) -> HttpResponse:
-    form = InviteForm(posted(request), initial={"role": Worker.Role.B})
+    form = InviteForm(posted(request), initial={"role": Worker.Role.B, **request.GET.dict()})
     if form.is_valid():
         return _show_links(request, project, invite(project, **form.cleaned_data))
     workers = roster(project).order_by("-answered", "pk")

@@ -1,4 +1,6 @@
+import re
 from datetime import timedelta
+from html import unescape
 
 import pytest
 from django.db.models import F
@@ -60,13 +62,20 @@ def test_each_holdup_says_what_to_do():
     assert remedies(project) == ["Invite 3 role B writers", "Invite 2 role A writers"]
     grow(project, make_workers(project, "B", 2) + make_workers(project, "A", 2))
     assert remedies(project) == ["Invite 1 more role B writer", "Open labelling"]
-    assert count_progress(project).holdups[0].problem.startswith("Nobody can take 1 writing task:")
+    assert count_progress(project).holdups[0].problem.startswith("There is nobody for 1 writing task:")
     grow(project)
     label_all(project, annotators=make_workers(project, "annotator", 2))
     assert remedies(project) == ["Invite 1 more annotator"]
     make_workers(project, "annotator")
     change_project(project, state="paused", max_spend=count_progress(project).spent)
     assert remedies(project) == ["Reopen it", "Raise the cap"]
+
+
+def test_an_invitation_that_is_called_for_is_filled_in(client):
+    make_workers(make_project("chat", branching=[1, 2]), "B")
+    link = re.search(r'href="([^"]+)">Invite 2 role A', signed_in(client).get("/p/chat/overview").text)[1]
+    form = client.get(unescape(link)).context["form"]
+    assert (form["role"].value(), form["count"].value()) == ("A", "2")
 
 
 def test_large_projects_page_does_not_wait_for_the_count(client, monkeypatch):
