@@ -11,8 +11,9 @@ PAGE = 20
 def page_of_trees(utterances: QuerySet[Utterance], number: str | None) -> Page:
     """Roots, oldest first, each with the `size` and `turns` of what is live in its tree."""
     # Ordering by the bare id would walk through every utterance to find the few roots.
-    page = Paginator(utterances.filter(parent=None).order_by(F("pk") + 0).values_list("pk"), PAGE).get_page(number)
-    roots = Utterance.objects.filter(pk__in=[pk for (pk,) in page]).select_related("topic").order_by("pk")
+    ids = utterances.filter(parent=None).order_by(F("pk") + 0).values_list("pk", flat=True)
+    page: Page = Paginator(ids, PAGE).get_page(number)
+    roots = Utterance.objects.filter(pk__in=list(page)).select_related("topic").order_by("pk")
     page.object_list = [{"root": root, **measure_tree(root)} for root in roots]
     return page
 
