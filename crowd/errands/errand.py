@@ -57,7 +57,7 @@ class Errand:
             outcome = self.read("outcome")
         if not outcome:
             raise Refused(
-                "The work stopped before it finished, perhaps for lack of memory. The server's log says more."
+                "The work stopped before it finished, as on a restart or for lack of memory. See the server's log."
             )
         if "refused" in outcome:
             raise Refused(outcome["refused"], field=outcome["field"])
@@ -96,6 +96,7 @@ def start_errand(project: Project, work: Callable[..., Any], **arguments: Any) -
 
 
 def find_errand(project: Project, work: Callable[..., Any], name: str) -> Errand:
+    _discard_old()
     errand = Errand(_folder() / name)
     if not re.fullmatch(rf"{project.pk}-[0-9a-f]{{32}}", name) or errand.read("order").get("work") != _path_of(work):
         raise Refused("That has been collected already, or was kept for more than an hour. Start it again.")

@@ -43,5 +43,6 @@ def test_a_killed_errand_says_so_and_is_cleared_away_later(transactional_db):
     with pytest.raises(Refused, match="stopped before it finished"):
         errand.result()
     os.utime(errand.folder, (0, 0))
-    start_errand(project, die)
+    with pytest.raises(Refused, match="more than an hour"):
+        find_errand(project, die, errand.name)
     assert not errand.folder.exists()
