@@ -48,7 +48,7 @@ def upload_gold(project: Project, upload: UploadedFile) -> int:
 def _read_gold(project: Project, path: Path) -> dict[int, str]:
     from dialoguegraph.reading import read_columns
     from dialoguegraph.reading.labels import COLUMNS
-    from dialoguegraph.reading.spelling import composed
+    from dialoguegraph.reading.spelling import composed, spelled_as
 
     task_column, _, label_column = COLUMNS
     rows = read_columns(path, [task_column, label_column], language=project.language).with_names("task", "label")
@@ -56,13 +56,13 @@ def _read_gold(project: Project, path: Path) -> dict[int, str]:
     if not 0 < len(rows) <= MAX_GOLD:
         raise Refused(f"The file has {len(rows):,} labels. It needs from 1 to {MAX_GOLD:,}.", field="file")
     rows.require("task")
-    tasks, labels = rows["task"].to_pylist(), composed(rows["label"]).to_pylist()
-    ids, names = dict(project.utterances.filter(key__in=tasks).values_list("key", "pk")), act_names(project)
+    tasks, labels = rows["task"].to_pylist(), spelled_as(composed(rows["label"]), act_names(project)).to_pylist()
+    ids = dict(project.utterances.filter(key__in=tasks).values_list("key", "pk"))
     acts: dict[int, str] = {}
     for index, (task, label) in enumerate(zip(tasks, labels, strict=True)):
         if task not in ids:
             rows.refuse(index, f"no utterance of this project has the id {rows.value('task', index)}.")
-        if label not in names:
+        if label is None:
             rows.refuse(index, f"{rows.value('label', index)} is not one of the project's acts.")
         if acts.setdefault(ids[task], label) != label:
             rows.refuse(index, f"an earlier row gives {rows.value('task', index)} another act.")

@@ -11,16 +11,14 @@ from crowd.projects.checks import check_settings
 from crowd.projects.models import Project
 from crowd.projects.setup import change_project
 from dialoguegraph.errors import Refused
-from dialoguegraph.reading.rows import Rows, as_mask, map_distinct
-from dialoguegraph.reading.spelling import in_any_case, unify
+from dialoguegraph.reading.rows import Rows, as_mask
+from dialoguegraph.reading.spelling import spelled_as, unify
 
 
 def fit_scheme(project: Project, rows: Rows, from_export: bool) -> tuple[Rows, list[str]]:
     """The labels as the scheme spells them, and the names of a new scheme if the project takes one from them."""
     names = act_names(project)
-    folded = [in_any_case(name) for name in names]
-    loosely = {key: name for key, name in zip(folded, names, strict=True) if folded.count(key) == 1}
-    spelled = map_distinct(rows["label"], lambda label: label if label in names else loosely.get(in_any_case(label)))
+    spelled = spelled_as(rows["label"], names)
     outside = as_mask(spelled.is_null())
     if outside.any() and (in_use := _open_scheme(project, from_export)) is not None:
         rows = unify(rows, "label")

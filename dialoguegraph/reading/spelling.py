@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 from dialoguegraph.reading.rows import Rows, map_distinct, tally
@@ -23,6 +24,13 @@ def _compose(name: str) -> str:
 def in_any_case(name: str) -> str:
     """One key for `inform`, `Inform` and the full-width `ｉｎｆｏｒｍ` that an input method gives."""
     return unicodedata.normalize("NFKC", name).casefold()
+
+
+def spelled_as(column: Any, names: Sequence[str]) -> Any:
+    """Each value as the one of `names` that it is in any letter case or width, and null if there is not just one."""
+    folded = [in_any_case(name) for name in names]
+    loosely = {key: name for key, name in zip(folded, names, strict=True) if folded.count(key) == 1}
+    return map_distinct(column, lambda value: value if value in names else loosely.get(in_any_case(value)))
 
 
 def unify(rows: Rows, name: str) -> Rows:

@@ -113,7 +113,7 @@ def test_gold_is_refused_while_the_utterance_is_being_labelled_and_the_ruling_st
 
 def test_gold_items_come_from_a_file(admin, project):
     first, second, third = project.utterances.order_by("pk").values_list("key", flat=True)[:3]
-    page = upload(admin, project, f"\ufeffID,Act\r\n{first}, O\r\n{second},CM.S\r\n{third},\r\n{first},O\r\n").text
+    page = upload(admin, project, f"\ufeffID,Act\r\n{first}, O\r\n{second},cm.s\r\n{third},\r\n{first},O\r\n").text
     assert "Gold items set: 2" in page
     assert rulings(project) == [(first, "O", True), (second, "CM.S", True)]
 
