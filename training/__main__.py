@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from dialoguegraph.recipes import PRESETS, RECIPES, append_event, parse_overrides
+from dialoguegraph.recipes import PRESETS, RECIPES, append_event, parse_overrides, read_progress
 from training.failures import FolderTaken, explain_failure
 
 
@@ -28,6 +28,20 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def report_failure(error: Exception, out: Path) -> None:
+    known = explain_failure(error)
+    message = known or f"Training met an unexpected error, and the log has the details: {error!r}"
+    if not known:
+        traceback.print_exception(error)
+    print(message, file=sys.stderr)
+    with suppress(OSError):  # The disk may be what failed.
+        # When one of several processes fails, the others lose their connection to it, which must not hide the cause.
+        is_echo = not known and "WORLD_SIZE" in os.environ and read_progress(out).error
+        if not is_echo and not isinstance(error, FolderTaken):
+            out.mkdir(parents=True, exist_ok=True)
+            append_event(out, {"event": "failed", "message": message})
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parse_arguments(arguments)
     try:
@@ -45,15 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("Stopped. The same command resumes the run.", file=sys.stderr)
         return 130
     except Exception as error:
-        message = explain_failure(error)
-        if message is None:
-            traceback.print_exc()
-            message = f"Training met an unexpected error, and the log has the details: {error!r}"
-        if not isinstance(error, FolderTaken):
-            with suppress(OSError):  # The disk may be what failed.
-                options.out.mkdir(parents=True, exist_ok=True)
-                append_event(options.out, {"event": "failed", "message": message})
-        print(message, file=sys.stderr)
+        report_failure(error, options.out)
         return 1
     return 0
 

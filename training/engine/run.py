@@ -95,12 +95,15 @@ def claim_folder(run: Run, identity: dict[str, Any]) -> None:
     """Refuse to go on from the work of a different run. A folder with no work in it can be taken over."""
     path = run.folder / "run.json"
     results = [run.folder / MODEL_FOLDER, run.folder / TAGS_FILE]
-    if not any(work.exists() for work in [*results, *run.checkpoints.glob("*.safetensors")]):
+    # Without run.json, whatever lies in checkpoints/ is somebody else's.
+    if not any(work.exists() for work in [*results, *run.checkpoints.glob("*.safetensors" if path.exists() else "*")]):
         shutil.rmtree(run.checkpoints)
         run.checkpoints.mkdir()
         path.write_bytes(orjson.dumps(identity, option=orjson.OPT_INDENT_2))
         return
-    earlier = orjson.loads(path.read_bytes()) if path.exists() else {}
+    if not path.exists():
+        raise FolderTaken(f"{run.folder} holds other results or checkpoints. Choose a new or empty folder.")
+    earlier = orjson.loads(path.read_bytes())
     if changed := [name for name, value in identity.items() if earlier.get(name) != value]:
         raise FolderTaken(
             f"{run.folder} holds a run that differs in {', '.join(changed[:3])}. "

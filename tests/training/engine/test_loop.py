@@ -95,6 +95,15 @@ def test_folder_of_another_run_is_refused_and_left_alone(classifier, capsys):
     assert classifier.progress == before
 
 
+def test_checkpoints_of_another_program_are_not_deleted(job, capsys):
+    careless = job()
+    (careless.out / "checkpoints").mkdir(parents=True)
+    (careless.out / "checkpoints" / "theirs.pt").write_text("kept")
+    assert careless.run() == 1
+    assert "Choose a new or empty folder" in capsys.readouterr().err
+    assert (careless.out / "checkpoints" / "theirs.pt").read_text() == "kept"
+
+
 def test_folder_in_use_is_refused(job, monkeypatch, capsys):
     monkeypatch.setattr(run, "LOCK_SECONDS", 0)
     second = job()
