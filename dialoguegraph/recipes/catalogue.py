@@ -51,7 +51,7 @@ ACTS = Recipe(
     metrics=("accuracy", "macro_f1"),
     presets={
         "tiny": ActSettings(**TINY),
-        "cpu": ActSettings(minutes=12, epochs=3, batch_tokens=512),
+        "cpu": ActSettings(minutes=13, epochs=3, batch_tokens=512),
         "gpu": ActSettings(**FULL_SIZE, epochs=5, batch_tokens=2048, max_tokens=128),
         "paper": ActSettings(
             model="gru",

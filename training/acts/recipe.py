@@ -81,18 +81,22 @@ def evaluate_acts(run: Run, corpus: Corpus, model: ActClassifier) -> tuple[dict[
 def choose_blend(run: Run, model: EncoderClassifier, validation: Labelled) -> None:
     opinions = np.concatenate([model.opinions(validation.dialogues, rows) for rows in chunks(validation.rows)])
     shares, gold = validation.labels.shares(validation.rows), validation.labels.gold[validation.rows]
+    # The training labels are many more, so they say better how common each act is. Without this, a validation split
+    # that happens to hold more of the rare acts would always ask for rare acts to be favoured.
+    mix = np.exp(-model.rarity.cpu().numpy()) / np.maximum(np.bincount(gold, minlength=len(model.acts)), 1)
     for view, name in ((PAST, "Past only"), (BOTH, "With replies")):
         weights = fit_blend(opinions[:, view, :, :2], shares, np.array([0.5, 0.5]))
         candidates = [np.append(weights, rarity) for rarity in RARITY_WEIGHTS]
         tables = [confusion(gold, (opinions[:, view] @ blend).argmax(axis=1), len(model.acts)) for blend in candidates]
+        tables = [table * mix[:, None] for table in tables]
         merits = np.array([(accuracy(table) or 0) + (macro_f1(table) or 0) for table in tables])
         # Favouring rare acts trades accuracy for macro-F1, so it must gain more than chance would.
         merits[0] += 0.5 / np.sqrt(len(gold))
         blend, table = candidates[merits.argmax()], tables[merits.argmax()]
         model.blend[view] = torch.from_numpy(blend)
         run.log(
-            f"{name}: weights {blend.round(2)} for the transformer, the n-grams and rarity give "
-            f"validation accuracy {accuracy(table):.4f} and macro-F1 {macro_f1(table):.4f}"
+            f"{name}: weights {blend.round(2)} for the transformer, the n-grams and rarity give accuracy "
+            f"{accuracy(table):.4f} and macro-F1 {macro_f1(table):.4f} on validation, at the train split's mix of acts"
         )
 
 

@@ -63,6 +63,15 @@ def test_targets_are_the_raters_shares_unless_an_admin_overruled_them_all():
     np.testing.assert_allclose(shares, [[2 / 3, 1 / 3, 0], [0, 0, 1]])
 
 
+def test_rare_acts_are_not_favoured_just_because_the_validation_split_is_full_of_them(job):
+    corpus = make_corpus(trees=40)
+    splits = corpus.utterances["split"].to_pylist()
+    # The texts say nothing. "tell" is a third of the training labels, and four fifths of the others.
+    acts = [ACTS[row % 3 == 0 if split == "train" else row % 5 > 0] for row, split in enumerate(splits)]
+    table = with_column(with_column(corpus, "act", acts), "text", ["so"] * len(acts)).utterances
+    assert load_model(job(corpus=Corpus(table, acts=ACTS)).finished().model).blend[:, 2].tolist() == [0, 0]
+
+
 def test_macro_f1_equals_that_of_scikit_learn():
     chance = np.random.default_rng(0)
     gold, predicted = chance.integers(0, 3, 50), chance.integers(1, 4, (50, 2))
