@@ -1,6 +1,7 @@
 """Where Django finds the tables. Each is defined in its subject's `models` module."""
 
 from crowd.accounts.models import Admin, AdminToken, Link, Worker
+from crowd.chat.models import Endpoint
 from crowd.exports.models import Snapshot
 from crowd.graph.models import Topic, Utterance
 from crowd.jobs.models import Device, Job, Prediction, TrainedModel
@@ -17,6 +18,7 @@ __all__ = [
     "Budget",
     "ConsentText",
     "Device",
+    "Endpoint",
     "Entrance",
     "Entry",
     "Erasure",

@@ -1,4 +1,4 @@
-"""The one error type that users are meant to read."""
+"""The errors that users are meant to read."""
 
 
 class Refused(Exception):
@@ -7,3 +7,7 @@ class Refused(Exception):
     def __init__(self, message: str, *, field: str | None = None) -> None:
         super().__init__(message)
         self.field = field
+
+
+class Unavailable(Refused):
+    """A model cannot answer just now. Nothing has changed, so the same request may be sent again."""

@@ -51,6 +51,10 @@ class Home:
             return self.path
         return Path(f"/tmp/dialoguegraph-{os.geteuid()}") / self.fingerprint
 
+    @property
+    def model_socket(self) -> Path:
+        return self.short_path / "state" / "models.sock"
+
     def prepare(self) -> None:
         """Create what is missing, closed to other users. A folder that exists keeps its permissions."""
         try:
