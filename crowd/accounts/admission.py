@@ -13,9 +13,12 @@ BARRIERS = {
 
 def barrier(worker: Worker) -> str | None:
     """The first of `BARRIERS` that stands in the worker's way."""
+    return "blocked" if worker.blocked else missing_step(worker)
+
+
+def missing_step(worker: Worker) -> str | None:
+    """What the worker must do before a new task. One that they already hold can be finished without it."""
     project = worker.project
-    if worker.blocked:
-        return "blocked"
     if worker.consent_version < project.consent_version:
         return "consent"
     if project.needs_qualification and not worker.qualified:

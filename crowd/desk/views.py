@@ -44,7 +44,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 @require_safe
 def desk(request: HttpRequest, link: Link) -> HttpResponse:
     worker = link.worker
-    if step := barrier(worker):
+    if (step := barrier(worker)) and (worker.blocked or not worker.tasks.in_hand().exists()):
         return redirect(worker_url(worker, "earnings" if step == "blocked" else step))
     context = describe_work(worker)
     acts = acts_of(worker.project) if worker.judges else []

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from crowd.accounts.admission import BARRIERS, barrier
+from crowd.accounts.admission import BARRIERS
 from crowd.accounts.models import Link
 from crowd.api.auth import WorkerTokenAuthentication
 from crowd.pay.money import format_money
@@ -26,8 +26,8 @@ class WorkerView(APIView):
         super().initial(request, *args, **kwargs)
         self.link = cast(Link, request.auth)
         self.worker = self.link.worker
-        if code := barrier(self.worker):
-            raise PermissionDenied(BARRIERS[code], code)
+        if self.worker.blocked:
+            raise PermissionDenied(BARRIERS["blocked"], "blocked")
 
     @property
     def body(self) -> Mapping[str, Any]:
@@ -50,7 +50,10 @@ class Next(WorkerView):
         """The task that the worker holds, or else a new one."""
         if slug != self.worker.project.slug:
             raise NotFound
-        return self.offer(self.body.get("kind"))
+        response = self.offer(self.body.get("kind"))
+        if (step := response.data["reason"]) in BARRIERS:
+            raise PermissionDenied(BARRIERS[step], step)
+        return response
 
 
 class Answer(WorkerView):

@@ -1,6 +1,7 @@
 """A project's caps on utterances and money."""
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
+from django.db.models.functions import Now
 
 from crowd.pay.money import format_money
 from crowd.projects.models import Project
@@ -9,9 +10,32 @@ from crowd.work.models import Budget, Slot
 from dialoguegraph.errors import Refused
 
 
-def draw(project: Project, *, utterances: int = 0, money: int = 0) -> bool:
-    """Take from the budget if it fits. A negative amount gives back."""
-    return not (utterances or money) or bool(sql.draw(project=project.pk, utterances=utterances, money=money))
+def draw(project: Project, *, utterances: int = 0, money: int = 0, for_slot: int = 0) -> bool:
+    """Take from the budget if it fits. A negative amount gives back. `for_slot` keeps the funds that it has."""
+    wanted = {"project": project.pk, "utterances": utterances, "money": money}
+    if not (utterances or money) or sql.draw(**wanted):
+        return True
+    return money > 0 and free_expired_funds(project, spared=for_slot) and bool(sql.draw(**wanted))
+
+
+def free_expired_funds(project: Project, spared: int = 0) -> bool:
+    """Give back what was set aside for leases that have run out, and say whether there was any.
+
+    Nothing runs at a lease's end, so this is done when the cap would otherwise turn something down.
+    """
+    return bool(sql.free_expired_funds(project=project.pk, spared=spared))
+
+
+def money_left(project: Project) -> int | None:
+    """What the spending cap leaves beyond the earnings and the tasks in hand."""
+    if project.max_spend is None:
+        return None
+    expired = _expired_funds(project).aggregate(total=Sum("funds", default=0))["total"]
+    return project.max_spend - Budget.objects.get(project=project).money + expired
+
+
+def _expired_funds(project: Project) -> QuerySet[Slot]:
+    return project.slots.filter(state__in=Slot.UNDONE, funds__gt=0).exclude(leased_until__gt=Now())
 
 
 def total_earned(project: Project) -> int:
@@ -35,6 +59,7 @@ def _count_budget(project: Project) -> tuple[int, int]:
 
 def recount_budget(project: Project) -> None:
     """Bring the running figures in line with the rows. The caller holds the project's lock."""
+    _expired_funds(project).update(funds=0)
     utterances, money = _count_budget(project)
     Budget.objects.filter(project=project).update(utterances=utterances, money=money)
 

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from crowd.accounts.admission import missing_step
 from crowd.accounts.models import Worker
 from crowd.projects.hours import is_open
 from crowd.work import sql
+from crowd.work.budget import free_expired_funds
 from crowd.work.kind import Range, Standing, Work
 from crowd.work.models import MAX_CHAIN
 
@@ -18,6 +20,8 @@ NO_CAP = 2**62
 
 
 class Reason(StrEnum):
+    CONSENT = "consent"
+    QUALIFICATION = "qualification"
     CLOSED = "closed"
     LIMIT_REACHED = "limit_reached"
     FINISHED = "finished"
@@ -44,6 +48,8 @@ def offer(worker: Worker, work: Work) -> Offer:
             return Offer(_show(worker, work, standing.held_id), None, standing.earned)
         if standing.held_id:
             sql.lapse(**who, task=standing.held_id)
+        if step := missing_step(worker):
+            return Offer(None, Reason(step), standing.earned)
         if not is_open(project):
             return Offer(None, Reason.CLOSED, standing.earned)
 
@@ -66,9 +72,10 @@ def offer(worker: Worker, work: Work) -> Offer:
             return Offer(_show(worker, work, claimed.id), None, standing.earned)
 
         seen = sql.survey.first(**who, **ranges)
-        if seen.holds_one:
+        short = spent or (seen.free_for_me and attempt > 0 and money_left < work.rate(project) * MAX_CHAIN)
+        if seen.holds_one or (short and free_expired_funds(project)):
             continue
-        if spent or (seen.free_for_me and attempt > 0 and money_left < work.rate(project) * MAX_CHAIN):
+        if short:
             return Offer(None, Reason.CLOSED, standing.earned)
         if not seen.free_for_me:
             reason = Reason.ALL_HELD if seen.held_from_me else _why_none(worker, work, standing, who)

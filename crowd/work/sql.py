@@ -4,6 +4,7 @@ from crowd.accounts.models import Link, Worker
 from crowd.work.locks import PROJECT, WORKER
 from crowd.work.statement import Statement
 
+_SHARE_PROJECT = f"SELECT pg_advisory_xact_lock_shared({PROJECT}, %(project)s); "
 # One worker's requests take turns, so two tabs cannot hold two tasks or store one answer twice.
 _LOCK = f"SELECT pg_advisory_xact_lock_shared({PROJECT}, %(project)s), pg_advisory_xact_lock({WORKER}, %(worker)s); "
 
@@ -101,6 +102,21 @@ draw = Statement(
     "draw",
     f"""WITH {_granted("(SELECT $utterances::int AS utterances, $money::bigint AS money, 0 AS keep)")}
         SELECT * FROM granted""",
+)
+
+# An open slot that was given out is urgent, which spares this a pass over all the fresh ones.
+free_expired_funds = Statement(
+    "free_expired_funds",
+    f"""
+    WITH expired AS (
+        SELECT id, funds FROM crowd_slot s
+        WHERE project_id = $project AND (state = 'open' AND urgent OR state IN ('held_back', 'closed'))
+          AND funds > 0 AND {_FREE} AND id <> $spared::bigint
+        FOR UPDATE SKIP LOCKED),
+    {_granted("(SELECT 0 AS utterances, -coalesce(sum(funds), 0)::bigint AS money, 0 AS keep FROM expired)")}
+    UPDATE crowd_slot SET funds = 0 WHERE id = ANY(ARRAY(SELECT id FROM expired)) RETURNING id
+    """,
+    before=_SHARE_PROJECT,
 )
 
 # One statement, so that the budget's row is locked for no longer than the commit.

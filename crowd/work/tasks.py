@@ -115,7 +115,8 @@ def _secure_slot(worker: Worker, lease: Lease) -> bool:
         return False
     # A reply below a removed utterance is stored hidden, and so uses none of the budget's utterances.
     length = 0 if lease.slot_state == Slot.State.CLOSED else lease.length
-    return draw(worker.project, utterances=length - lease.reserved, money=lease.price - lease.funds)
+    utterances, money = length - lease.reserved, lease.price - lease.funds
+    return draw(worker.project, utterances=utterances, money=money, for_slot=lease.slot_id)
 
 
 def _earns_when_late(worker: Worker, lease: Lease) -> bool:

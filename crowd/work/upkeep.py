@@ -38,7 +38,6 @@ def refresh_slots(project: Project, roots: Collection[int] | None = None) -> Non
     _move(slots.filter(closed), Slot.State.CLOSED, reserved=0, continues=False)
     _move(slots.exclude(closed).filter(held_back), Slot.State.HELD_BACK)
     _move(slots.exclude(closed).exclude(held_back), Slot.State.OPEN)
-    slots.exclude(LEASED).filter(funds__gt=0).update(funds=0)
     # An urgent writing slot is offered whatever the budget has left, so only one with a reservation may be urgent.
     slots.filter(queue__in=QUEUES[Kind.WRITE], urgent=True, reserved=0).update(urgent=False)
     _resize_chains(slots.filter(length=0).exclude(state=Slot.State.CLOSED))

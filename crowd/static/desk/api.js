@@ -12,10 +12,16 @@ export class Failure extends Error {
   }
 }
 
-/** Tell the worker why a call failed. The server knows which page a missing step is on, so a reload leads there. */
+/** Go to the page of a step that the worker must take before their next task, if `code` names one. */
+export function leadToStep(code) {
+  const isStep = ["consent", "qualification"].includes(code);
+  if (isStep) location.assign(code);
+  return isStep;
+}
+
+/** Tell the worker why a call failed. */
 export function explain(failure, place) {
-  if (["consent", "qualification"].includes(failure.code)) location.reload();
-  else say(failure.code, failure.message, place);
+  if (!leadToStep(failure.code)) say(failure.code, failure.message, place);
 }
 
 /** Milliseconds until a time, by the server's clock: the device's may be wrong. */

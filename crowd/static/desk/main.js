@@ -100,6 +100,7 @@ function showUnsent() {
 }
 
 function present(reply, message) {
+  if (api.leadToStep(reply.reason)) return;
   byId("earned").textContent = reply.earned_text;
   // While the worker waits, what was said of their last answer stays up.
   if (message || reply.task || byId("status").dataset.said === "offline") say(message);

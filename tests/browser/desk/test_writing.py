@@ -5,6 +5,7 @@ from crowd.accounts.links import invite
 from crowd.graph.removal import remove_utterances
 from crowd.models import Worker
 from crowd.projects.setup import change_project
+from crowd.recruiting.consent import publish_consent
 from crowd.work.tasks import next_task
 from tests.factories import grow, let_time_pass, make_project, make_workers, write
 
@@ -303,3 +304,13 @@ def test_report_reaches_the_admin_and_leaves_the_task_in_hand(sit, page):
     assert list(project.flags.values_list("utterance__text", "reporter", "detail")) == [
         ("Opener 1?", worker.pk, "Rude")
     ]
+
+
+def test_a_new_consent_text_waits_for_the_reply_in_hand(sit, page):
+    project = make_project(topics=2)
+    sit(project)
+    publish_consent(project, "New terms")
+    page.locator("#text").fill("Nearly done")
+    page.locator("#text").press("Enter")
+    expect(page.get_by_text("New terms")).to_be_visible()
+    assert written(project) == ["Nearly done"]

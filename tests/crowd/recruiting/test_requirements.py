@@ -39,6 +39,25 @@ def test_work_waits_for_consent_to_the_text_in_force(client, api, invitation, de
     assert invitation.worker.tasks.get(pk=task["id"]).consent_version == 2
 
 
+@pytest.mark.parametrize(
+    ("step", "body"),
+    [
+        ("consent", {"text": "New terms"}),
+        ("qualification", {"questions": [{"prompt": "Sky?", "choices": ["Blue", "Green"], "answer": "Blue"}]}),
+    ],
+)
+def test_a_task_in_hand_is_finished_and_paid_before_a_new_step(client, api, invitation, desk, step, body):
+    task = ask_for_work(client, invitation)["task"]
+    api("put", f"/talk/{step}", body)
+    assert (client.get(desk).status_code, ask_for_work(client, invitation)["task"]) == (200, task)
+    headers = {"Authorization": f"Bearer {invitation.token}"}
+    reply = client.post(
+        f"/api/v1/tasks/{task['id']}/answer", {"text": "Hi"}, "application/json", headers=headers
+    ).json()
+    assert [reply[name] for name in ("outcome", "earned", "task", "reason")] == ["accepted", 4, None, step]
+    assert (client.get(desk).url, ask_for_work(client, invitation)["code"]) == (desk + step, step)
+
+
 def test_only_a_changed_consent_text_is_a_new_version(client, api, invitation):
     assert [api("put", "/talk/consent", {"text": t})["version"] for t in ["a\nb", "", "a\nb"]] == [1, 0, 1]
     signed_in(client).post("/p/talk/people/requirements", {"consent": "", "text": "a\r\nb"})

@@ -6,6 +6,7 @@ from django.utils import timezone
 from crowd.audit.rules import audit
 from crowd.graph.removal import remove_utterances, restore_utterance
 from crowd.models import Task
+from crowd.pay.ledger import grant_bonus
 from crowd.projects.setup import change_project
 from crowd.quality.flags import SKIP_LIMIT, dismiss_flags
 from crowd.quality.moderation import remove_work
@@ -244,3 +245,27 @@ def test_each_cause_of_having_no_task_is_named():
     assert reason(b) == "nothing_for_you"
     grow(project, [a, b])
     assert [reason(a), reason(b)] == ["finished", "finished"]
+
+
+def test_money_set_aside_for_an_expired_lease_pays_for_other_work():
+    project = make_project(topics=2, branching=[1, 1], max_spend=8)
+    (opening,), (vanishing,) = make_workers(project, "B"), make_workers(project, "A")
+    write(opening)
+    dropped = take(vanishing)
+    assert reason(opening) == "closed"
+    let_time_pass(project)
+    assert write(opening)
+    assert (reply(vanishing, dropped), audit(project)) == (Receipt("late", False), [])
+
+
+def test_expired_lease_stands_in_the_way_of_neither_a_bonus_nor_a_lower_cap():
+    project = make_project(topics=2, max_spend=8)
+    first, second = make_workers(project, "B", 2)
+    take(first)
+    let_time_pass(project)
+    change_project(project, max_spend=3)
+    change_project(project, max_spend=4)
+    take(second)
+    let_time_pass(project)
+    grant_bonus(first, 4)
+    assert (reason(first), audit(project)) == ("closed", [])
