@@ -15,6 +15,7 @@ from crowd.pay.money import format_money
 from crowd.projects.hours import is_open
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
+from crowd.work.budget import money_left
 from crowd.work.models import Budget, Kind, Queue, Slot
 from crowd.work.offers import at_cap
 from crowd.work.tasks import WORK
@@ -52,6 +53,8 @@ class Holdup(NamedTuple):
     page: str
     # Fills in that page's form.
     query: str = ""
+    # The kinds of work that cannot finish until it is mended.
+    blocks: tuple[str, ...] = ()
 
 
 def find_holdups(project: Project, dialogues: int) -> list[Holdup]:
@@ -68,31 +71,35 @@ def find_holdups(project: Project, dialogues: int) -> list[Holdup]:
 
 def _from_settings(project: Project, budget: Budget) -> Iterator[Holdup]:
     if project.state == Project.State.PAUSED:
-        yield Holdup("The project is paused, so nobody gets a new task.", "Reopen it", "settings")
+        yield Holdup("The project is paused, so nobody gets a new task.", "Reopen it", "settings", blocks=tuple(WORK))
     elif not is_open(project):
         problem = f"The project is closed until {project.opens_at:%H:%M} ({project.time_zone})."
         yield Holdup(problem, "Change the opening hours", "settings")
-    if project.max_spend is not None and project.max_spend - budget.money < _dearest_task(project):
+    if project.max_spend is not None and (unaffordable := _unaffordable(project)):
         problem = f"The spending cap of {format_money(project.max_spend, project.currency)} is earned or promised."
-        yield Holdup(problem, "Raise the cap", "settings")
+        yield Holdup(problem, "Raise the cap", "settings", blocks=unaffordable)
     if project.max_utterances is not None and not budget.utterances and project.max_utterances < project.depth:
         problem = f"A dialogue takes {project.depth} utterances, and the budget has only {project.max_utterances}."
-        yield Holdup(problem, "Raise the budget", "settings")
+        yield Holdup(problem, "Raise the budget", "settings", blocks=(Kind.WRITE,))
 
 
-def _dearest_task(project: Project) -> int:
+def _unaffordable(project: Project) -> tuple[str, ...]:
+    """The kinds of work whose dearest task the cap no longer covers."""
+    left = money_left(project) or 0
     longest = dict(project.slots.filter(state=Slot.State.OPEN).values_list("queue").annotate(Max("size")))
-    return max(work.rate(project) * longest.get(kind, 1) for kind, work in WORK.items())
+    return tuple(kind for kind, work in WORK.items() if work.rate(project) * longest.get(kind, 1) > left)
 
 
 def _from_flags(project: Project) -> Iterator[Holdup]:
     if held := project.slots.filter(state=Slot.State.HELD_BACK).count():
         problem = f"{_some(held, 'slot')} below flagged utterances {pluralize(held, 'waits,wait')} for your decision."
-        yield Holdup(problem, "Judge the flags", "moderation")
+        yield Holdup(problem, "Judge the flags", "moderation", blocks=(Kind.WRITE,))
     skipped = project.flags.filter(state=Flag.State.OPEN, reason=Flag.Reason.SKIPPED, utterance__hidden=False)
     if count := skipped.count():
         problem = f"Work on {_some(count, 'utterance')} has stopped, because many workers skipped it."
-        yield Holdup(problem, "Keep or remove", "moderation")
+        # A budget goes to other branches instead, and what annotators gave up leaves their total.
+        stunts = project.max_utterances is None and skipped.filter(detail=Kind.WRITE).exists()
+        yield Holdup(problem, "Keep or remove", "moderation", blocks=(Kind.WRITE,) if stunts else ())
 
 
 def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
@@ -105,7 +112,8 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
         ]
         able = [worker for worker in team if not at_cap(worker, worker.answered)]
         winding_down = writes and project.state == Project.State.WINDING_DOWN
-        asked: dict[str, Any] = {"project": project.pk, "queue": queue, "kind": Kind.WRITE if writes else queue}
+        kind = Kind.WRITE if writes else queue
+        asked: dict[str, Any] = {"project": project.pk, "queue": queue, "kind": kind}
         with connection.cursor() as cursor:
             cursor.execute(
                 _UNFILLABLE, {**asked, "team": [w.pk for w in able], "longest": 0 if winding_down else longest}
@@ -125,12 +133,11 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
             if capped := len(team) - len(able):
                 problem += f" {capped:,} more reached their cap."
             remedy = f"Invite {_some(missing, f'more {member}' if able else member)}"
-            yield Holdup(
-                problem, remedy, "people", f"role={queue if writes else Worker.Role.ANNOTATOR}&count={missing}"
-            )
+            query = f"role={queue if writes else Worker.Role.ANNOTATOR}&count={missing}"
+            yield Holdup(problem, remedy, "people", query, blocks=(kind,))
         elif _gone_quiet(able) and project.slots.filter(queue=queue, state=Slot.State.OPEN, urgent=writes).exists():
             problem = f"{task.capitalize()}s wait for {member}s, and none has answered in the last day."
-            yield Holdup(problem, "Remind them or invite more", "people")
+            yield Holdup(problem, "Remind them or invite more", "people", blocks=(kind,))
 
 
 def _gone_quiet(team: list[Worker]) -> bool:

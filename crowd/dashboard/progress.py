@@ -22,7 +22,9 @@ class Stage:
     kind: str
     done: int
     total: int
+    # Null while it is held up, or if too little has been done to tell.
     expected_finish: datetime | None
+    held_up: bool
 
 
 @dataclass
@@ -56,12 +58,9 @@ def count_progress(project: Project) -> Progress:
     for kind in [Kind.LABEL, Kind.REVIEW]:
         offered = count_offered(project, kind)
         counts[kind] = (offered.opinions_given, offered.opinions)
-    stages = [
-        Stage(kind, done, total, expected_finish(project, kind, total - done))
-        for kind, (done, total) in counts.items()
-        if total
-    ]
     dialogues = sum(topic.dialogues for topic in topics)
+    holdups = find_holdups(project, dialogues)
+    stages = [_stage(project, kind, done, total, holdups) for kind, (done, total) in counts.items() if total]
     flags = project.flags.filter(state=Flag.State.OPEN, utterance__hidden=False)
     return Progress(
         utterances=sum(topic.utterances for topic in topics),
@@ -71,8 +70,13 @@ def count_progress(project: Project) -> Progress:
         stages=stages,
         topics=topics,
         throughput=count_throughput(project),
-        holdups=find_holdups(project, dialogues),
+        holdups=holdups,
     )
+
+
+def _stage(project: Project, kind: str, done: int, total: int, holdups: list[Holdup]) -> Stage:
+    held_up = done < total and any(kind in holdup.blocks for holdup in holdups)
+    return Stage(kind, done, total, None if held_up else expected_finish(project, kind, total - done), held_up)
 
 
 def _to_be_written(project: Project, written: int) -> int:

@@ -10,7 +10,7 @@ from crowd.dashboard.progress import count_progress
 from crowd.projects.setup import change_project
 from crowd.web import recent
 from crowd.work.tasks import next_task
-from tests.factories import api_headers, grow, label_all, make_project, make_workers, signed_in, write
+from tests.factories import api_headers, grow, label_all, let_time_pass, make_project, make_workers, signed_in, write
 
 pytestmark = pytest.mark.django_db
 
@@ -54,6 +54,31 @@ def test_finish_is_forecast_from_the_recent_pace():
     progress = count_progress(project)
     assert abs(progress.stages[0].expected_finish - (timezone.now() + 2 * hours)) < timedelta(minutes=1)
     assert (progress.throughput.unit, sum(p.tasks["write"] for p in progress.throughput.periods[-7:-4])) == ("hour", 10)
+
+
+def test_no_finish_is_forecast_for_work_that_is_held_up(client):
+    project = make_project("chat", topics=30, branching=[1])
+    (writer,) = make_workers(project, "B")
+    for _ in range(10):
+        write(writer)
+    for settings, held_up in [
+        ({"state": "paused"}, True),
+        ({"max_spend": 40}, True),
+        ({"max_tasks": 10}, True),
+        ({}, False),
+    ]:
+        change_project(project, **{"state": "open", "max_spend": None, "max_tasks": None, **settings})
+        (stage,) = count_progress(project).stages
+        assert (stage.held_up, stage.expected_finish is None) == (held_up, held_up)
+        assert ("cannot finish until" in signed_in(client).get("/p/chat/overview").text) == held_up
+
+
+def test_cap_is_no_holdup_for_the_sake_of_an_expired_lease():
+    project = make_project(branching=[1], max_spend=4)
+    next_task(make_workers(project, "B")[0], "write")
+    assert remedies(project) == ["Raise the cap"]
+    let_time_pass(project)
+    assert remedies(project) == []
 
 
 def test_each_holdup_says_what_to_do():
