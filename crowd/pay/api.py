@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
-from crowd.pay.costs import count_costs, estimate
+from crowd.pay.costs import count_costs
 from crowd.pay.files import payout_file, tasks_file
 from crowd.pay.ledger import balances, grant_bonus, withhold
 from crowd.pay.models import Payout
@@ -55,7 +55,6 @@ class Pay(ProjectView):
         return Response(
             {
                 "currency": self.project.currency,
-                "estimate": asdict(estimate(self.project)),
                 **asdict(costs),
                 "efforts": [{**asdict(effort), "hourly_rate": effort.hourly_rate} for effort in costs.efforts],
                 "balances": [{"worker": person.pop("pseudonym"), **person} for person in people],

@@ -13,13 +13,18 @@ from crowd.work.records import answered_tasks, seconds_spent
 
 @dataclass
 class Estimate:
-    """For all the writing, and for labelling and reviewing all of it. Amounts are in minor units."""
+    """For all the writing, and for labelling and reviewing every utterance. Amounts are in minor units."""
 
     openers: int
     utterances: int
+    imported: int
     writing: int
     labelling: int
     review: int
+
+    @property
+    def judged(self) -> int:
+        return self.openers + self.utterances + self.imported
 
     @property
     def total(self) -> int:
@@ -46,6 +51,7 @@ class Effort:
 
 @dataclass
 class Costs:
+    estimate: Estimate
     efforts: list[Effort]
     dialogues: int
     # Of writing alone, as the PLATO-JDS paper counts them.
@@ -66,12 +72,15 @@ def planned_utterances(project: Project) -> int:
 
 def estimate(project: Project) -> Estimate:
     openers, utterances = project.utterances.live().openers().count(), planned_utterances(project)
+    imported = project.utterances.live().filter(turn=None).count()
+    judged = openers + utterances + imported
     return Estimate(
         openers,
         utterances,
+        imported,
         writing=utterances * project.pay_write,
-        labelling=(openers + utterances) * project.raters * project.pay_label,
-        review=(openers + utterances) * project.reviewers * project.pay_review,
+        labelling=judged * project.raters * project.pay_label,
+        review=judged * project.reviewers * project.pay_review,
     )
 
 
@@ -84,5 +93,5 @@ def count_costs(project: Project) -> Costs:
     dialogues = project.utterances.dialogue_ends().written().count()
     writing = next((effort for effort in efforts if effort.kind == Kind.WRITE), None)
     if writing is None or not dialogues:
-        return Costs(efforts, dialogues, None, None)
-    return Costs(efforts, dialogues, writing.paid / dialogues, writing.seconds / dialogues)
+        return Costs(estimate(project), efforts, dialogues, None, None)
+    return Costs(estimate(project), efforts, dialogues, writing.paid / dialogues, writing.seconds / dialogues)

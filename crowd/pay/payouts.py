@@ -10,9 +10,12 @@ from crowd.pay.money import to_major
 from crowd.projects.models import Project
 from crowd.recruiting.models import Visit
 from crowd.work.locks import lock_reshaping
+from dialoguegraph.errors import Refused
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+PROLIFIC_CURRENCIES = ("GBP", "USD")
 
 
 @transaction.atomic
@@ -55,9 +58,14 @@ def payout_table(payout: Payout) -> "pa.Table":
 
 def prolific_bonuses(payout: Payout) -> bytes:
     """Prolific's bulk bonus format, for the workers who came from there: `id,amount` in major units, no header."""
+    currency = payout.project.currency
+    if currency not in PROLIFIC_CURRENCIES:
+        raise Refused(
+            f"This project counts in {currency}, and Prolific would pay the same numbers as pounds or dollars. "
+            "Download the payout as CSV and convert its amounts."
+        )
     visits = Visit.objects.filter(link__worker=OuterRef("worker")).exclude(participant="")
     lines = _lines(payout).annotate(participant=Subquery(visits.values("participant")[:1]))
-    currency = payout.project.currency
     return "".join(
         f"{participant},{to_major(amount, currency)}\n"
         for participant, amount in lines.values_list("participant", "amount")

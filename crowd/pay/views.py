@@ -6,7 +6,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from crowd.pay.costs import count_costs, estimate
+from crowd.pay.costs import count_costs
 from crowd.pay.files import payout_file, tasks_file
 from crowd.pay.ledger import balances, grant_bonus, withhold
 from crowd.pay.money import format_money, to_minor
@@ -27,7 +27,6 @@ def pay(request: HttpRequest, project: Project) -> HttpResponseBase:
         "page": Paginator(people.exclude(earned=0).order_by("-owed", "pk"), 100).get_page(request.GET.get("page")),
         "payouts": project.payouts.annotate(people=Count("lines"), total=Sum("lines__amount")).order_by("-pk"),
         "has_prolific": project.entrances.filter(kind=Entrance.Kind.PROLIFIC).exists(),
-        "estimate": estimate(project),
     }
     return render_recent(request, "pay/pay.html", "pay/costs.html", count_costs, context)
 

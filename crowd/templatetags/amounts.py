@@ -1,6 +1,7 @@
 from django import template
 
 from crowd.pay.money import format_money
+from crowd.pay.payouts import PROLIFIC_CURRENCIES
 from crowd.projects.models import Project
 
 register = template.Library()
@@ -24,3 +25,8 @@ def duration(seconds: float | None) -> str:
         if seconds >= 2 * length:
             return f"{seconds / length:.1f} {unit}"
     return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+@register.filter
+def suits_prolific(project: Project) -> bool:
+    return project.currency in PROLIFIC_CURRENCIES

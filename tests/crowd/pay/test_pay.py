@@ -6,15 +6,17 @@ from django.db import IntegrityError, transaction
 from django.db.models import F
 
 from crowd.audit.rules import audit
+from crowd.imports.kinds import import_file
 from crowd.labelling.offers import open_judging
 from crowd.pay.costs import Estimate, count_costs, estimate
 from crowd.pay.ledger import balances, grant_bonus, withhold
 from crowd.pay.money import format_money, to_minor
 from crowd.pay.payouts import amounts, create_payout
 from crowd.recruiting.models import Entrance, Visit
+from crowd.web import recent
 from crowd.work.tasks import answer_task, next_task
 from dialoguegraph.errors import Refused
-from tests.factories import grow, make_project, make_workers, signed_in, write
+from tests.factories import api_headers, grow, make_project, make_workers, signed_in, write
 from tests.threads import at_once
 
 pytestmark = pytest.mark.django_db
@@ -102,8 +104,18 @@ def test_bonus_cannot_exceed_the_spending_cap(project, writer):
 
 
 def test_estimate_is_for_full_trees_or_the_budget():
-    assert estimate(make_project(topics=2, branching=[3, 3])) == Estimate(2, 24, 96, 78, 78)
+    assert estimate(make_project(topics=2, branching=[3, 3])) == Estimate(2, 24, 0, 96, 78, 78)
     assert estimate(make_project(topics=2, branching=[3, 3], max_utterances=10)).writing == 40
+
+
+def test_estimate_covers_imported_dialogues_and_a_large_projects_page_does_not_wait(client, tmp_path, monkeypatch):
+    project = make_project("talk", topics=0)
+    (table := tmp_path / "talk.csv").write_text("id,parent_id,text\n1,,Hi\n2,1,Hello\n3,1,Hey\n")
+    import_file(project, "dialogues", table, None, True)
+    assert estimate(project) == Estimate(0, 0, 3, 0, 9, 9)
+    monkeypatch.setattr(recent, "SMALL_PROJECT", 2)
+    assert "Labelling 3 utterances" not in signed_in(client).get("/p/talk/pay/").text
+    assert "Labelling 3 utterances" in client.get("/p/talk/pay/", headers={"HX-Request": "true"}).text
 
 
 def test_hourly_rate_and_cost_of_a_dialogue_follow_from_the_tasks():
@@ -144,13 +156,15 @@ def test_workers_page_shows_what_is_owed_and_why_it_changed(client, project, wri
 
 
 @pytest.mark.parametrize(("currency", "warned"), [("JPY", True), ("GBP", False)])
-def test_admin_is_warned_where_prolific_would_pay_the_amounts_in_another_currency(client, currency, warned):
+def test_there_is_no_bonus_file_that_prolific_would_pay_in_another_currency(client, currency, warned):
     project = make_project("talk", currency=currency)
-    Entrance.objects.create(project=project, kind="prolific")
-    grow(project)
-    create_payout(project)
+    entrance = Entrance.objects.create(project=project, kind="prolific")
+    Visit.objects.create(link=grow(project)[0].links.get(), entrance=entrance, participant="5f0a")
+    file = f"payouts/{create_payout(project).pk}.prolific"
     pages = [signed_in(client).get(f"/p/talk/{page}").text for page in ["people/links", "pay/"]]
     assert ["pounds or dollars" in page for page in pages] == [warned, warned]
+    assert (file in pages[1], client.get(f"/p/talk/pay/{file}").streaming) == (not warned, not warned)
+    assert client.get(f"/api/v1/projects/talk/{file}", headers=api_headers()).status_code == (400 if warned else 200)
 
 
 def test_payouts_are_dated_by_the_projects_clock(client):
