@@ -27,6 +27,9 @@ def carry_out(folder: Path) -> None:
         errand.write("outcome", refused=str(refusal), field=refusal.field)
     else:
         errand.write("outcome", result=result)
+    finally:
+        if errand.is_withdrawn:
+            errand.discard()
 
 
 if __name__ == "__main__":

@@ -51,6 +51,10 @@ class Errand:
         except BlockingIOError:
             return True
 
+    @property
+    def is_withdrawn(self) -> bool:
+        return (self.folder / "withdrawn").exists()
+
     def result(self) -> Any:
         """Wait for the end, and return what the work returned or raise what it refused."""
         with locked(self.folder / "lock", shared=True):
@@ -99,14 +103,27 @@ def find_errand(project: Project, work: Callable[..., Any], name: str) -> Errand
     _discard_old()
     errand = Errand(_folder() / name)
     if not re.fullmatch(rf"{project.pk}-[0-9a-f]{{32}}", name) or errand.read("order").get("work") != _path_of(work):
-        raise Refused("That has been collected already, or was kept for more than an hour. Start it again.")
+        raise Refused("That is no longer kept: it was collected, an hour has passed or a worker was erased.")
     return errand
+
+
+def errands_of(project: Project) -> list[Errand]:
+    return [Errand(folder) for folder in _folder().glob(f"{project.pk}-*")]
+
+
+def withdraw_errands(project: Project) -> None:
+    """Delete what the project's errands have made. One that is running deletes its own when it ends."""
+    for errand in errands_of(project):
+        with contextlib.suppress(FileNotFoundError):
+            (errand.folder / "withdrawn").touch()
+    _discard_old()
 
 
 def _discard_old() -> None:
     for errand in map(Errand, _folder().glob("*")):
         with contextlib.suppress(FileNotFoundError):
-            if errand.folder.stat().st_mtime < time.time() - KEPT_SECONDS and not errand.is_running:
+            is_old = errand.folder.stat().st_mtime < time.time() - KEPT_SECONDS
+            if (is_old or errand.is_withdrawn) and not errand.is_running:
                 errand.discard()
 
 

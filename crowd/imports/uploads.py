@@ -32,8 +32,12 @@ def keep_upload(project: Project, upload: UploadedFile) -> Path:
 
 def find_upload(project: Project, name: str) -> Path:
     if not re.fullmatch(rf"{project.pk}-[0-9a-f]{{32}}", name) or not (_folder() / name).exists():
-        raise Refused("That upload has been imported already, or was kept for more than a day. Choose the file again.")
+        raise Refused("That upload has been imported already, or is no longer kept. Choose the file again.")
     return _folder() / name
+
+
+def uploads_of(project: Project) -> list[Path]:
+    return list(_folder().glob(f"{project.pk}-*"))
 
 
 def start_import(project: Project, path: Path, kind: str, format: str | None, store: bool, title: str = "") -> Errand:

@@ -6,9 +6,12 @@ from django.db import transaction
 from django.db.models import Count, Min, Q
 
 from crowd.accounts.models import Worker
+from crowd.errands.errand import errands_of, withdraw_errands
 from crowd.exports.models import Snapshot
 from crowd.graph.removal import remove_utterances
+from crowd.imports.uploads import uploads_of
 from crowd.pay.ledger import owed_to
+from crowd.projects.models import Project
 from crowd.recruiting.models import Erasure, Feedback, Visit
 from crowd.recruiting.workers import revoke_links
 from crowd.work.locks import lock_joining, lock_project
@@ -27,6 +30,8 @@ class Traces:
     unpaid: int
     snapshots: list[str]
     models: list[str]
+    # The project's uploads, previews and prepared exports, any of which may hold them. Erasing deletes these.
+    temporary_files: int
 
 
 @transaction.atomic
@@ -51,6 +56,13 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
         project.flags.filter(utterance__in=written).update(detail="")
         worker.tasks.filter(late_answer__has_key="text").update(late_answer={"text": ERASED})
         Erasure.objects.filter(worker=worker).update(text_erased=True)
+    transaction.on_commit(lambda: _delete_temporary_files(project))
+
+
+def _delete_temporary_files(project: Project) -> None:
+    withdraw_errands(project)
+    for upload in uploads_of(project):
+        upload.unlink(missing_ok=True)
 
 
 def find_traces(worker: Worker) -> Traces:
@@ -74,6 +86,7 @@ def find_traces(worker: Worker) -> Traces:
         unpaid=owed_to(worker),
         snapshots=snapshots,
         models=models,
+        temporary_files=len(errands_of(project)) + len(uploads_of(project)),
     )
 
 

@@ -54,6 +54,7 @@ class TracesSerializer(serializers.Serializer):
     unpaid = serializers.IntegerField(help_text="What is in no payout yet, in minor units.")
     snapshots = serializers.ListField(child=serializers.CharField())
     models = serializers.ListField(child=serializers.CharField())
+    temporary_files = serializers.IntegerField(help_text="Uploads and prepared exports, which erasing deletes.")
 
 
 class Invitations(ProjectView):

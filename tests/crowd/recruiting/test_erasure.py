@@ -1,10 +1,17 @@
+import contextlib
+
 import pytest
 from django.apps import apps
 from django.core import serializers
+from django.core.files.base import ContentFile
 
 from crowd.accounts.links import find_link
 from crowd.audit.rules import audit
+from crowd.errands import errand
+from crowd.errands.errand import errands_of, start_errand
+from crowd.exports.prepared import prepare
 from crowd.exports.snapshots import take_snapshot
+from crowd.imports.uploads import keep_upload
 from crowd.recruiting.entrances import admit, open_entrances
 from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.recruiting.feedback import give_feedback
@@ -93,5 +100,21 @@ def test_the_snapshots_and_models_that_hold_their_text_are_listed(api, project):
     erase_worker(writer, erase_text=True)
     snapshot_and_train("after")
     traces = {"erased": True, "utterances": 0, "unpaid": 4, "snapshots": ["during"], "models": ["from-during"]}
-    assert api("get", f"/talk/workers/{writer.pseudonym}/erasure") == traces
+    assert api("get", f"/talk/workers/{writer.pseudonym}/erasure") == traces | {"temporary_files": 0}
     assert (find_traces(bystander).snapshots, find_traces(bystander).models) == ([], [])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_erasing_deletes_the_projects_uploads_and_prepared_exports_even_one_under_way(project, monkeypatch):
+    [writer] = make_workers(project, "B")
+    write(writer)
+    uploads = [keep_upload(each, ContentFile(b"id,text")) for each in (project, make_project())]
+    start_errand(project, prepare, kind="utterances").result()
+    monkeypatch.setattr(errand, "PATIENCE_SECONDS", 0)
+    under_way = start_errand(project, prepare, kind="pairs")
+    assert find_traces(writer).temporary_files == 3
+    erase_worker(writer, erase_text=True)
+    assert ([upload.exists() for upload in uploads], errands_of(project)) == ([False, True], [under_way])
+    with contextlib.suppress(Refused):
+        under_way.result()
+    assert errands_of(project) == []
