@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack
 
 import django
-from django.core.management import ManagementUtility, get_commands, load_command_class
+from django.core.management import CommandError, ManagementUtility, get_commands, load_command_class
 from django.db import OperationalError
 
 from dialoguegraph.errors import Refused
@@ -23,7 +23,7 @@ def main() -> None:
     try:
         django.setup()
         run_command(sys.argv[1:])
-    except (Refused, OSError) as error:
+    except (Refused, CommandError, OSError) as error:
         sys.exit(str(error))
     except OperationalError as error:
         sys.exit(f"The database failed: {str(error).strip()}")

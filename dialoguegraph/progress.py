@@ -12,6 +12,17 @@ Batch = TypeVar("Batch")
 listener: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar("listener", default=None)
 
 
+class Tally:
+    """How many rows have gone by."""
+
+    rows = 0
+
+    def of(self, batches: Iterable[Batch], rows: Callable[[Any], int] = len) -> Iterator[Batch]:
+        for batch in batches:
+            self.rows += rows(batch)
+            yield batch
+
+
 def counted(
     batches: Iterable[Batch], activity: str, total: int | None = None, rows: Callable[[Any], int] = len
 ) -> Iterator[Batch]:

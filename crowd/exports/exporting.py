@@ -12,28 +12,35 @@ from dialoguegraph.errors import Refused
 from dialoguegraph.writing.catalogue import KINDS, Export
 
 if TYPE_CHECKING:
+    from dialoguegraph.progress import Tally
     from dialoguegraph.source import Source
 
 
-def stream_export(project: Project, export: Export, *, progress: bool = False) -> Iterator[bytes]:
+def stream_export(
+    project: Project, export: Export, *, progress: bool = False, tally: "Tally | None" = None
+) -> Iterator[bytes]:
     from dialoguegraph.writing.exporting import export_chunks
 
-    return export_chunks(_gather(project, export, progress), export)
+    return export_chunks(_gather(project, export, progress), export, tally)
 
 
-def write_export(project: Project, export: Export, path: Path, *, progress: bool = False) -> None:
+def write_export(project: Project, export: Export, path: Path, *, progress: bool = False) -> int:
     from dialoguegraph.writing.exporting import save_export
 
-    save_export(_gather(project, export, progress), export, path)
+    return save_export(_gather(project, export, progress), export, path)
 
 
 def export_download(project: Project, export: Export) -> StreamingHttpResponse:
     return download(stream_export(project, export), export.filename(project.slug))
 
 
+def check_topic(project: Project, export: Export) -> None:
+    if export.topic is not None and not project.topics.filter(name=export.topic).exists():
+        raise Refused(f"The project has no topic called {export.topic!r}.", field="topic")
+
+
 def _gather(project: Project, export: Export, progress: bool) -> "Source":
     from crowd.exports.source import ProjectSource
 
-    if export.topic is not None and not project.topics.filter(name=export.topic).exists():
-        raise Refused(f"The project has no topic called {export.topic!r}.", field="topic")
+    check_topic(project, export)
     return ProjectSource(project, KINDS[export.kind].needs, progress=progress)

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from crowd.errands.errand import Errand, start_errand
 from crowd.errands.pages import errand_page
-from crowd.exports.exporting import export_download
+from crowd.exports.emptiness import why_empty
+from crowd.exports.exporting import check_topic, export_download
 from crowd.exports.forms import FilterForm
 from crowd.exports.prepared import prepare, prepared_download, start_preparing
 from crowd.exports.snapshots import delete_snapshot, snapshot_download, snapshot_errand, take_snapshot
@@ -44,6 +45,9 @@ def export_file(request: HttpRequest, project: Project, kind: str) -> HttpRespon
     if not form.is_valid():
         raise Refused(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
     export = Export(kind, request.GET.get("format", ""), **form.cleaned_data)
+    check_topic(project, export)
+    if reason := why_empty(project, export):
+        raise Refused(f"There is nothing to download. {reason}")
     if errand := start_preparing(project, export):
         return redirect("prepared_export", project.slug, errand.name)
     return export_download(project, export)

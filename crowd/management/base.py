@@ -1,5 +1,6 @@
 """What all commands share: `--json`, and errors that name their cause without a traceback."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,8 @@ class Result:
     data: Any = None
     text: str = ""
     failure: str = ""
+    # For standard error, so that they are seen also when a program reads the output.
+    notes: Sequence[str] = ()
 
 
 class Command(BaseCommand):
@@ -29,6 +32,8 @@ class Command(BaseCommand):
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument("--json", action="store_true", help="print one JSON value and nothing else")
+        # Django then passes an error on to `cli.main`. It would print it after the name of its class.
+        parser.set_defaults(traceback=True)
         return parser
 
     def run(self, *args: Any, **options: Any) -> Result | None:
@@ -52,6 +57,8 @@ class Command(BaseCommand):
         elif result.text:
             self.stdout.write(result.text)
         self.stdout.flush()
+        for note in result.notes:
+            self.stderr.write(note, style_func=str)
         if result.failure:
             raise CommandError(result.failure)
 

@@ -15,7 +15,12 @@ COLUMNS = ("task|task_id|utterance_id|item|id", "worker|worker_id|rater|annotato
 
 def read_labels(path: Path | str, language: str = "en") -> pa.Table:
     """The columns task, worker and label. Blank labels are left out, and a rater's last label of an item counts."""
-    return unify(label_rows(path, language), "label").table
+    return read_noted_labels(path, language).table
+
+
+def read_noted_labels(path: Path | str, language: str = "en") -> Rows:
+    """The same table, with notes on what was left out or changed."""
+    return unify(label_rows(path, language), "label")
 
 
 def label_rows(path: Path | str, language: str) -> Rows:

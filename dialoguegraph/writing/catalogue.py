@@ -35,6 +35,11 @@ class Kind:
         return len(self.formats) > 1
 
     @property
+    def unit(self) -> str:
+        """What its size is counted in."""
+        return "row" if self.is_table or Needs.DETAILS not in self.needs else "utterance"
+
+    @property
     def is_folder(self) -> bool:
         return self.formats == ("zip",)
 

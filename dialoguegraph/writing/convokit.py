@@ -14,8 +14,9 @@ from dialoguegraph.writing.jsonl import json_lines
 META = {"topic": str, "split": str, "act": str, "depth": int, "author": str, "predicted_act": str}
 
 
-def write_convokit(source: Source, selection: Selection, folder: Path) -> None:
-    """The selected utterances and their ancestors. A tree is a conversation."""
+def write_convokit(source: Source, selection: Selection, folder: Path) -> int:
+    """The selected utterances and their ancestors. A tree is a conversation. Returns how many utterances."""
+    count = 0
     speakers: set[str] = set()
     with (folder / "utterances.jsonl").open("wb") as lines, (folder / "conversations.json").open("w") as conversations:
         conversations.write("{")
@@ -24,6 +25,7 @@ def write_convokit(source: Source, selection: Selection, folder: Path) -> None:
             rows = forest.utterances.append_column("root", forest.utterances["id"].take(forest.roots))
             rows = rows.filter(forest.with_ancestors(selection.mask(rows)))
             lines.write(json_lines(_utterances(rows), ascii_only=True))
+            count += rows.num_rows
             speakers.update(pc.unique(rows["speaker"]).to_pylist())
             for root in rows.select(["id", "topic"]).filter(rows["parent_id"].is_null()).to_pylist():
                 described = json.dumps(_described(topic=root["topic"]))
@@ -42,6 +44,7 @@ def write_convokit(source: Source, selection: Selection, folder: Path) -> None:
     (folder / "speakers.json").write_text(json.dumps({speaker: _described() for speaker in sorted(speakers)}))
     (folder / "corpus.json").write_text(json.dumps(corpus))
     (folder / "index.json").write_text(json.dumps(index))
+    return count
 
 
 def _utterances(rows: pa.RecordBatch) -> pa.RecordBatch:

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dialoguegraph.forest import Forest
+from dialoguegraph.progress import Tally
 from dialoguegraph.schemas import TEXT, UTTERANCES
 from dialoguegraph.selection import Selection
 from dialoguegraph.writing.text import joined_bytes
@@ -16,7 +17,7 @@ ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"
 NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 
 
-def graphml_chunks(forests: Iterable[Forest], selection: Selection) -> Iterator[bytes]:
+def graphml_chunks(forests: Iterable[Forest], selection: Selection, tally: Tally) -> Iterator[bytes]:
     """The selected utterances and their ancestors, each with an edge from its parent."""
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for name, kind in ATTRIBUTES.items():
@@ -24,6 +25,7 @@ def graphml_chunks(forests: Iterable[Forest], selection: Selection) -> Iterator[
     yield b'<graph edgedefault="directed">\n'
     for forest in forests:
         rows = forest.utterances.filter(forest.with_ancestors(selection.mask(forest.utterances)))
+        tally.rows += rows.num_rows
         if rows.num_rows:
             yield joined_bytes(_elements(rows))
     yield b"</graph>\n</graphml>\n"

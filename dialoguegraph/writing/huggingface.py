@@ -16,7 +16,8 @@ from dialoguegraph.writing.card import data_file, dataset_card
 from dialoguegraph.writing.parquet import ParquetOutput
 
 
-def write_huggingface(source: Source, selection: Selection, seed: int, folder: Path) -> None:
+def write_huggingface(source: Source, selection: Selection, seed: int, folder: Path) -> int:
+    """Returns the number of utterances."""
     # A file is opened at its first row: `datasets` refuses a split that has none.
     files: dict[tuple[str, str], ParquetOutput] = {}
 
@@ -46,3 +47,4 @@ def write_huggingface(source: Source, selection: Selection, seed: int, folder: P
         raise Refused("There are no utterances to export, and a dataset cannot be empty.")
     card = dataset_card(source, selection, seed, {key: output.rows for key, output in files.items()})
     (folder / "README.md").write_text(card, encoding="utf-8")
+    return sum(output.rows for (kind, _), output in files.items() if kind == "utterances")

@@ -116,6 +116,6 @@ def test_port_in_use_is_named(awkward_installation, processes_of):
         result = awkward_installation.run("serve", "--port", port, check=False)
     assert (result.returncode, result.stderr) == (
         1,
-        f"CommandError: Port {port} is in use by another program. Stop that, or choose one with --port.\n",
+        f"Port {port} is in use by another program. Stop that, or choose one with --port.\n",
     )
     assert processes_of(awkward_installation.home) == []

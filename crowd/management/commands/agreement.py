@@ -41,11 +41,13 @@ class Command(BaseCommand):
         if len(set(paths)) < len(paths):
             raise Refused("One file is named twice, and would be overwritten. Give each a name of its own.")
         wants_tables, notice = options["csv"] or options["latex"], ""
+        notes: tuple[str, ...] = ()
         if file:
             from dialoguegraph.agreement import consensus, measure
-            from dialoguegraph.reading import read_labels
+            from dialoguegraph.reading.labels import read_noted_labels
 
-            labels = read_labels(file, options["language"])
+            rows = read_noted_labels(file, options["language"])
+            labels, notes = rows.table, rows.notes
             report = measure(labels)
             tables = report_tables(report)
             agreed = consensus(labels) if options["consensus"] else None
@@ -65,7 +67,7 @@ class Command(BaseCommand):
             _save_table(long_form(tables), options["csv"])
         if options["latex"]:
             save_chunks([to_latex(tables).encode()], options["latex"])
-        return Result(report, notice + summarise(report))
+        return Result(report, notice + summarise(report), notes=notes)
 
 
 def _save_table(table: "pa.Table", path: Path) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from crowd.exports.emptiness import why_empty
 from crowd.exports.exporting import stream_export, write_export
 from crowd.exports.tuning import tune_process
 from crowd.management.base import ProjectCommand, Result
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
+from dialoguegraph.progress import Tally
 from dialoguegraph.splits import SPLITS
 from dialoguegraph.writing.catalogue import KINDS, TABLE_FORMATS, Export, format_of
 
@@ -31,17 +33,29 @@ class Command(ProjectCommand):
         tune_process()
         super().run_from_argv(argv)
 
-    def run(self, project: Project, kind: str, out: str, **options: Any) -> Result | None:
+    def run(self, project: Project, kind: str, out: str, **options: Any) -> Result:
         format = options["format"] or format_of(Path(out), kind)
         export = Export(kind, format, options["split"], options["topic"], options["seed"])
         progress = sys.stderr.isatty()
         if out != "-":
-            write_export(project, export, Path(out), progress=progress)
-            return Result({"kind": kind, "format": export.format, "out": out}, f"Exported {kind} to {out}.")
+            rows = write_export(project, export, Path(out), progress=progress)
+            summary = {"kind": kind, "format": export.format, "out": out, "rows": rows}
+            text = f"Exported {kind} to {out}: {amount(export, rows)}."
+            return Result(summary, text, notes=[] if rows else [warning(project, export)])
         if options["json"]:
             raise Refused("With --out -, standard output holds the export, so it cannot also hold --json's summary.")
-        print_chunks(stream_export(project, export, progress=progress and not sys.stdout.isatty()))
-        return None
+        tally = Tally()
+        print_chunks(stream_export(project, export, progress=progress and not sys.stdout.isatty(), tally=tally))
+        note = f"Exported {kind}: {amount(export, tally.rows)}." if tally.rows else warning(project, export)
+        return Result(notes=[note])
+
+
+def amount(export: Export, rows: int) -> str:
+    return f"{rows:,} {KINDS[export.kind].unit}{'' if rows == 1 else 's'}"
+
+
+def warning(project: Project, export: Export) -> str:
+    return f"The export is empty. {why_empty(project, export)}"
 
 
 def print_chunks(chunks: Iterator[bytes]) -> None:

@@ -26,8 +26,10 @@ def read(path):
 def test_a_file_is_measured_without_a_database(tmp_path):
     (labels := tmp_path / "labels.csv").write_text(LABELS)
     with throwaway_installation() as installation:
-        report = installation.json("agreement", "--file", labels, "--consensus", tmp_path / "out.csv")
+        result = installation.run("agreement", "--file", labels, "--consensus", tmp_path / "out.csv", "--json")
         assert not list(installation.home.rglob("PG_VERSION"))
+    report = json.loads(result.stdout)
+    assert result.stderr == "Rows with a blank label, left out: 1.\n"
     figures = [report[name] for name in ("fleiss_kappa", "krippendorff_alpha", "items", "items_left_out", "raters")]
     assert figures == [1, 1, 2, 1, 2]
     assert read(tmp_path / "out.csv") == {"1": "yes", "2": "no", "3": "no"}

@@ -7,8 +7,11 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
 import dialoguegraph
+from dialoguegraph.writing.catalogue import KINDS
+from tests.factories import make_project, make_workers, signed_in, write
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +38,33 @@ def test_the_manuals_commands_work(project, tmp_path):
 def test_standard_output_holds_the_export_and_nothing_else(project, capfdbinary):
     assert json.loads(run("export chat labels --out labels --format csv --json"))["format"] == "csv"
     assert run("export chat labels --out - --format csv") == ""
-    assert capfdbinary.readouterr() == (Path("labels").read_bytes(), b"")
+    assert capfdbinary.readouterr() == (Path("labels").read_bytes(), b"Exported labels: 42 rows.\n")
+
+
+def test_every_kind_says_how_much_it_wrote(project):
+    rows = {kind: json.loads(run(f"export chat {kind} --out {kind} --json"))["rows"] for kind in KINDS}
+    tables = {"utterances": 14, "pairs": 12, "paths": 8, "labels": 42, "trl": 12}
+    tables["topic-pairs"] = len(Path("topic-pairs").read_text().splitlines())
+    assert rows == {**tables, "knover": 12, "huggingface": 14, "convokit": 14, "graphml": 14}
+    assert run("export chat graphml --out graph") == "Exported graphml to graph: 14 utterances.\n"
+
+
+def test_an_empty_export_says_why_by_command_and_in_the_browser(client, db, capfd):
+    def check(kind, reason, split=""):
+        assert json.loads(run(f"export talk {kind} --out x --json {split and '--split'} {split}"))["rows"] == 0
+        assert reason in capfd.readouterr().err
+        assert (
+            reason
+            in signed_in(client).get(reverse("export_file", args=["talk", kind]), {"split": split}, follow=True).text
+        )
+
+    project = make_project("talk")
+    check("pairs", "There are no replies in the project.")
+    check("graphml", "There are no utterances in the test split of the project.", "test")
+    write(make_workers(project, "B")[0])
+    check("paths", "No complete dialogue ends in the project.")
+    check("labels", "Nobody has labelled")
+    check("topic-pairs", "only one tree")
 
 
 def test_snapshot_prints_a_folder_that_loads(project):
