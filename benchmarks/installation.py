@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
-VARIABLES = ("DATABASE_URL", "BROKER_URL", "PUBLIC_URL", "SECRET_KEY")
+VARIABLES = ("DATABASE_URL", "BROKER_URL", "PUBLIC_URL", "SECRET_KEY", "BACKUP_DAYS")
 PATIENCE = 180
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.utils.functional import SimpleLazyObject
 
 from crowd.hosting.addresses import database_settings, outside_broker, parse_public_url
-from crowd.hosting.home import Home, default_home
+from crowd.hosting.home import Home, default_home, parse_backup_days
 from crowd.hosting.postgres import Postgres
 from crowd.hosting.valkey import Valkey
 
@@ -17,6 +17,7 @@ _home = Home(HOME)
 MEDIA_ROOT = _home.files
 # Lazy, so that importing the settings writes nothing.
 SECRET_KEY = os.environ.get("SECRET_KEY") or SimpleLazyObject(_home.secret_key)
+BACKUP_DAYS = parse_backup_days(os.environ.get("BACKUP_DAYS") or "7")
 
 _database_url, _broker_url = os.environ.get("DATABASE_URL", ""), os.environ.get("BROKER_URL", "")
 EMBEDDED_DATABASE = None if _database_url else Postgres(_home)

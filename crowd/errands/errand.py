@@ -22,6 +22,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
+from crowd.hosting.home import Home
 from crowd.hosting.locks import locked
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
@@ -132,4 +133,4 @@ def _path_of(work: Callable[..., Any]) -> str:
 
 
 def _folder() -> Path:
-    return settings.HOME / "errands"
+    return Home(settings.HOME).errands

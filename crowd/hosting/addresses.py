@@ -8,6 +8,8 @@ from psycopg2.extensions import parse_dsn
 
 from dialoguegraph.errors import Refused
 
+# What our connections are called in PostgreSQL's list of them.
+APPLICATION = "dialoguegraph"
 DEFAULT_PORTS = {"http": 80, "https": 443}
 LIBPQ_KEYWORDS = {"NAME": "dbname", "USER": "user", "PASSWORD": "password", "HOST": "host", "PORT": "port"}
 
@@ -35,7 +37,8 @@ def database_settings(url: str) -> dict[str, Any]:
     if "dbname" not in options or not options.get("port", "0").isdecimal():
         raise refusal
     named = {name: options.pop(keyword, "") for name, keyword in LIBPQ_KEYWORDS.items()}
-    return {"ENGINE": "django.db.backends.postgresql", **named, "OPTIONS": {"connect_timeout": 10, **options}}
+    options = {"connect_timeout": 10, **options, "application_name": APPLICATION}
+    return {"ENGINE": "django.db.backends.postgresql", **named, "OPTIONS": options}
 
 
 def outside_broker(url: str) -> str:

@@ -27,6 +27,12 @@ def default_home() -> Path:
     return Path("/var/lib/dialoguegraph") if is_root() else platformdirs.user_data_path("dialoguegraph")
 
 
+def parse_backup_days(text: str) -> int:
+    if not text.isdecimal():
+        raise Refused(f"BACKUP_DAYS must be how many daily backups to keep, or 0 for none, not {text!r}.")
+    return int(text)
+
+
 @dataclass(frozen=True)
 class Home:
     path: Path
@@ -34,6 +40,18 @@ class Home:
     @property
     def files(self) -> Path:
         return self.path / "files"
+
+    @property
+    def uploads(self) -> Path:
+        return self.files / "uploads"
+
+    @property
+    def errands(self) -> Path:
+        return self.path / "errands"
+
+    @property
+    def backups(self) -> Path:
+        return self.path / "backups"
 
     @property
     def state(self) -> Path:
@@ -82,15 +100,25 @@ class Home:
         """The key that signs cookies, made on first use."""
         key = self.path / "secret-key"
         if not key.exists():
-            self.prepare()
-            with tempfile.NamedTemporaryFile("w", dir=self.state) as draft:
-                draft.write(secrets.token_urlsafe(48))
-                draft.flush()
-                os.fsync(draft.fileno())
-                # Of several processes that start together, the first one's key stands.
-                with contextlib.suppress(FileExistsError):
-                    os.link(draft.name, key)
+            self._offer_secret_key(secrets.token_urlsafe(48))
         return key.read_text()
+
+    def replace_secret_key(self, secret: str) -> None:
+        """The key that was here is set aside, in case it signs links for some other database."""
+        key = self.path / "secret-key"
+        if key.exists() and key.read_text() != secret:
+            key.replace(self.state / "earlier-secret-key")
+        self._offer_secret_key(secret)
+
+    def _offer_secret_key(self, secret: str) -> None:
+        self.prepare()
+        with tempfile.NamedTemporaryFile("w", dir=self.state) as draft:
+            draft.write(secret)
+            draft.flush()
+            os.fsync(draft.fileno())
+            # Of several processes that start together, the first one's key stands.
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, self.path / "secret-key")
 
     def address(self) -> str:
         """Where `serve` listens, or last did."""

@@ -1,6 +1,8 @@
 """Keeping the tables in step with the code."""
 
 import pkgutil
+import sys
+from collections.abc import Mapping
 
 from django.core.management import call_command
 from django.db import connection
@@ -10,25 +12,55 @@ from crowd import migrations
 from dialoguegraph.errors import Refused
 
 MIGRATION_LOCK = 0x6D69677261746573
+# Ours go last: once they are recorded, other commands take the whole schema to be there.
+APPS = ("sessions", "crowd")
+
+
+def known_migrations() -> set[str]:
+    return {module.name for module in pkgutil.iter_modules(migrations.__path__)}
 
 
 def update_schema() -> None:
-    """Migrate if the database is behind. Comparing names spares every other command from loading the migrations."""
-    known = {module.name for module in pkgutil.iter_modules(migrations.__path__)}
-    applied = {name for app, name in MigrationRecorder(connection).applied_migrations() if app == "crowd"}
-    if applied - known:
-        raise Refused("This data was written by a newer version of DialogueGraph. Upgrade to use it.")
-    if known - applied:
-        _migrate()
-
-
-def _migrate() -> None:
+    """Back up and migrate if the database is behind."""
+    if not _is_behind():
+        return
     with connection.cursor() as cursor:
         # Commands that start together, on any machine, take turns.
         cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
     try:
-        # Ours go last: once they are recorded, other commands take the whole schema to be there.
-        for app in ("sessions", "crowd"):
-            call_command("migrate", app, verbosity=0, skip_checks=True)
+        if _is_behind():
+            _back_up()
+            migrate()
     finally:
         connection.close()
+
+
+def migrate(up_to: Mapping[str, str] | None = None) -> None:
+    """Apply each app's migrations: all, or up to the one named."""
+    for app in APPS:
+        call_command("migrate", app, *([up_to[app]] if up_to else []), verbosity=0, skip_checks=True)
+
+
+def _is_behind() -> bool:
+    """Comparing names spares every other command from loading the migrations."""
+    applied = {name for app, name in MigrationRecorder(connection).applied_migrations() if app == "crowd"}
+    if applied - known_migrations():
+        raise Refused(
+            "This data was written by a newer version of DialogueGraph. Upgrade to use it, or restore a backup from "
+            "before the upgrade."
+        )
+    return applied != known_migrations()
+
+
+def _back_up() -> None:
+    from crowd.backups.history import Occasion
+    from crowd.backups.tables import project_slugs
+
+    if project_slugs():
+        from crowd.backups.taking import keep_backup
+
+        try:
+            backup = keep_backup(Occasion.UPGRADE)
+        except (Refused, OSError) as error:
+            raise Refused(f"The data was not upgraded, because it could not be backed up first. {error}") from error
+        print(f"Upgrading the data. A backup from before is in {backup.path}.", file=sys.stderr)

@@ -12,9 +12,15 @@ from crowd.hosting.schema import update_schema
 @contextmanager
 def using_database() -> Iterator[None]:
     """Within this block the database is up, and has the current tables."""
+    with running_database():
+        update_schema()
+        yield
+
+
+@contextmanager
+def running_database() -> Iterator[None]:
     with settings.EMBEDDED_DATABASE.running() if settings.EMBEDDED_DATABASE else nullcontext():
         try:
-            update_schema()
             yield
         finally:
             connections.close_all()

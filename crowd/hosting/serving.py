@@ -12,6 +12,8 @@ from types import FrameType
 from django.conf import settings
 from django.db import connections
 
+from crowd.backups.daily import DailyBackup
+from crowd.backups.tables import project_slugs
 from crowd.hosting.children import Child, end_children
 from crowd.hosting.home import Home
 from crowd.hosting.listening import is_healthy, listen, local_address
@@ -29,9 +31,12 @@ def serve(host: str, port: int, make_links: Callable[[], Links], announce: Calla
     """Serve until interrupted. Links are made once the address is known, and announced once they work."""
     home = Home(settings.HOME)
     _interrupt_once()
-    with suppress(KeyboardInterrupt), _serving_alone(home), listen(host, port) as listener, using_broker():
+    with suppress(KeyboardInterrupt), serving_alone(home), listen(host, port) as listener, using_broker():
         _adopt_address(home, listener)
         links = make_links()
+        backup = DailyBackup()
+        if not project_slugs():
+            backup.postpone()
         connections.close_all()
         descriptor = listener.fileno()
         gunicorn = ("gunicorn", "--config=python:crowd.hosting.gunicorn", f"--bind=fd://{descriptor}")
@@ -44,9 +49,9 @@ def serve(host: str, port: int, make_links: Callable[[], Links], announce: Calla
                     raise Refused("The web server did not start. Its own message is above.")
                 time.sleep(0.05)
             announce(links)
-            _keep_alive([web, worker])
+            _keep_alive([web, worker, backup])
         finally:
-            end_children([web, worker])
+            end_children([web, worker, backup])
 
 
 def _interrupt_once() -> None:
@@ -65,7 +70,7 @@ def _interrupt_once() -> None:
 
 
 @contextmanager
-def _serving_alone(home: Home) -> Iterator[None]:
+def serving_alone(home: Home) -> Iterator[None]:
     home.prepare()
     with ExitStack() as stack:
         try:
@@ -75,7 +80,7 @@ def _serving_alone(home: Home) -> Iterator[None]:
                 f"{home.path} is already being served at {home.address()}. "
                 "Stop that first, or set DIALOGUEGRAPH_HOME to another folder."
             ) from None
-        end_children([Child(WEB), Child(WORKER)])
+        end_children([Child(WEB), Child(WORKER), DailyBackup()])
         yield
 
 

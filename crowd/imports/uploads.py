@@ -13,6 +13,7 @@ from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
 
 from crowd.errands.errand import Errand, start_errand
+from crowd.hosting.home import Home
 from crowd.imports.kinds import import_file
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
@@ -62,4 +63,4 @@ def import_upload(
 
 
 def _folder() -> Path:
-    return Path(settings.MEDIA_ROOT) / "uploads"
+    return Home(settings.HOME).uploads

@@ -1,11 +1,16 @@
 """Erasing a worker. Their pseudonym stays, so that the ledger and the agreement figures remain whole."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Count, Min, Q
+from django.db.models.functions import Now
+from django.utils import timezone
 
 from crowd.accounts.models import Worker
+from crowd.backups.history import Backup, known_backups
+from crowd.backups.manifest import Held
 from crowd.errands.errand import errands_of, withdraw_errands
 from crowd.exports.models import Snapshot
 from crowd.graph.removal import remove_utterances
@@ -30,6 +35,9 @@ class Traces:
     unpaid: int
     snapshots: list[str]
     models: list[str]
+    backups: list[str]
+    # Backups that hold them and are no longer where they were saved.
+    moved_backups: int
     # The project's uploads, previews and prepared exports, any of which may hold them. Erasing deletes these.
     temporary_files: int
 
@@ -55,7 +63,7 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
         written.update(text=ERASED)
         project.flags.filter(utterance__in=written).update(detail="")
         worker.tasks.filter(late_answer__has_key="text").update(late_answer={"text": ERASED})
-        Erasure.objects.filter(worker=worker).update(text_erased=True)
+        Erasure.objects.filter(worker=worker, text_erased_at=None).update(text_erased_at=Now())
     transaction.on_commit(lambda: _delete_temporary_files(project))
 
 
@@ -80,14 +88,39 @@ def find_traces(worker: Worker) -> Traces:
         cleared = Q(info__snapshot__in=list(clean.values_list("name", flat=True)))
         trained = project.trained_models.filter(created_at__gte=since).exclude(cleared)
         models = list(trained.order_by("pk").values_list("name", flat=True))
+    erasure = Erasure.objects.filter(worker=worker).first()
+    backups = [backup.path for backup in _backups_holding(worker, erasure, since, models)]
     return Traces(
-        erased=Erasure.objects.filter(worker=worker).exists(),
+        erased=erasure is not None,
         utterances=written["intact"],
         unpaid=owed_to(worker),
         snapshots=snapshots,
         models=models,
+        backups=[str(path) for path in backups if path.exists()],
+        moved_backups=sum(not path.exists() for path in backups),
         temporary_files=len(errands_of(project)) + len(uploads_of(project)),
     )
+
+
+def _backups_holding(
+    worker: Worker, erasure: Erasure | None, first_wrote: datetime | None, models: list[str]
+) -> list[Backup]:
+    """Those from before the worker was erased, and later ones with a snapshot or model from that time."""
+    erased_at = erasure and (erasure.text_erased_at if first_wrote else erasure.created_at)
+    until = erased_at or timezone.now()
+
+    def has_their_text(held: Held) -> bool:
+        kind = held["folder"].partition("/")[0]
+        if first_wrote is None or kind == "jobs" or held["project"] != worker.project_id:
+            return False
+        made = datetime.fromisoformat(held["created_at"])
+        return first_wrote <= made <= until or (kind == "models" and held["name"] in models)
+
+    return [
+        backup
+        for backup in known_backups()
+        if worker.created_at <= backup.manifest.time <= until or any(map(has_their_text, backup.manifest.held))
+    ]
 
 
 def _holds(snapshot: Snapshot, worker: Worker) -> bool:

@@ -90,5 +90,5 @@ class Erasure(models.Model):
     """The record that a worker was erased. Their pseudonym and ledger entries remain."""
 
     worker = models.OneToOneField("crowd.Worker", models.CASCADE, primary_key=True, related_name="erasure")
-    text_erased = models.BooleanField(default=False)
+    text_erased_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(db_default=Now())

@@ -54,6 +54,8 @@ class TracesSerializer(serializers.Serializer):
     unpaid = serializers.IntegerField(help_text="What is in no payout yet, in minor units.")
     snapshots = serializers.ListField(child=serializers.CharField())
     models = serializers.ListField(child=serializers.CharField())
+    backups = serializers.ListField(child=serializers.CharField(), help_text="Paths on the server.")
+    moved_backups = serializers.IntegerField(help_text="Further backups, no longer where they were saved.")
     temporary_files = serializers.IntegerField(help_text="Uploads and prepared exports, which erasing deletes.")
 
 
@@ -110,6 +112,6 @@ class WorkerErasure(WorkerView):
 
     @extend_schema(request=EraseSerializer, responses=TracesSerializer)
     def post(self, request: Request, slug: str, pseudonym: str) -> Response:
-        """Erase the worker for good, and list the snapshots and models that still hold their text."""
+        """Erase the worker for good, and list the snapshots, models and backups that still hold them."""
         erase_worker(self.find_worker(), **self.parse(EraseSerializer))
         return self.get(request, slug, pseudonym)

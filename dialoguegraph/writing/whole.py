@@ -15,7 +15,7 @@ def save_chunks(chunks: Iterable[bytes], path: Path) -> None:
         raise Refused(f"{path} is a folder. Give the name of a file.", field="out")
     # A pipe, or a device such as /dev/null, is there to be written to and must not be replaced.
     is_stream = path.exists() and not path.is_file()
-    with nullcontext(path) if is_stream else _draft_of(path) as draft, draft.open("wb") as out:
+    with nullcontext(path) if is_stream else draft_of(path) as draft, draft.open("wb") as out:
         if path.suffix.lower() == ".gz":
             with gzip.GzipFile(filename="", fileobj=out, mode="wb", compresslevel=3, mtime=0) as packed:
                 packed.writelines(chunks)
@@ -28,13 +28,14 @@ def whole_folder(path: Path) -> Iterator[Path]:
     """An empty folder that becomes `path` if the block succeeds. Nothing that is already there is overwritten."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise Refused(f"{path} already exists. Give the name of a new or empty folder.", field="out")
-    with _draft_of(path) as draft:
+    with draft_of(path) as draft:
         draft.mkdir()
         yield draft
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def draft_of(path: Path) -> Iterator[Path]:
+    """A free name. What the block puts there becomes `path` if it succeeds."""
     target = path.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -54,5 +54,5 @@ def test_database_url_is_read_as_psql_reads_it():
         "PASSWORD": "p@ss",
         "HOST": "db.example",
         "PORT": "6432",
-        "OPTIONS": {"connect_timeout": 10, "sslmode": "require"},
+        "OPTIONS": {"connect_timeout": 10, "sslmode": "require", "application_name": "dialoguegraph"},
     }

@@ -100,7 +100,11 @@ def test_the_snapshots_and_models_that_hold_their_text_are_listed(api, project):
     erase_worker(writer, erase_text=True)
     snapshot_and_train("after")
     traces = {"erased": True, "utterances": 0, "unpaid": 4, "snapshots": ["during"], "models": ["from-during"]}
-    assert api("get", f"/talk/workers/{writer.pseudonym}/erasure") == traces | {"temporary_files": 0}
+    assert api("get", f"/talk/workers/{writer.pseudonym}/erasure") == traces | {
+        "temporary_files": 0,
+        "backups": [],
+        "moved_backups": 0,
+    }
     assert (find_traces(bystander).snapshots, find_traces(bystander).models) == ([], [])
 
 

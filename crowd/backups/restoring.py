@@ -1,0 +1,83 @@
+"""Bringing back everything in a backup. Until the database's one commit, a failure loses nothing."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+from django.core.cache import cache
+from django.db import DatabaseError, transaction
+
+from crowd.backups import tables
+from crowd.backups.history import Backup, Occasion
+from crowd.backups.manifest import FILES, NEWER, SECRET, TABLES, Manifest
+from crowd.backups.taking import keep_backup
+from crowd.backups.unpacking import read_manifest, unpacked
+from crowd.hosting.addresses import APPLICATION
+from crowd.hosting.home import Home
+from crowd.hosting.schema import MIGRATION_LOCK, known_migrations
+from crowd.hosting.services import running_database
+from crowd.hosting.serving import serving_alone
+from dialoguegraph.errors import Refused
+
+
+@dataclass
+class Restored:
+    manifest: Manifest
+    # The data that it replaced.
+    earlier: Backup | None
+    # False if SECRET_KEY overrides the backup's key with another.
+    same_secret: bool
+
+
+def restore_backup(path: Path, *, replace: bool = False) -> Restored:
+    """The data that is here may be of any version, so that an upgrade can be undone."""
+    manifest, home = read_manifest(path), Home(settings.HOME)
+    if manifest.migrations["crowd"] not in known_migrations():
+        raise Refused(NEWER)
+    with serving_alone(home), running_database():
+        if (projects := tables.project_slugs()) and not replace:
+            raise Refused(
+                f"There are projects here already: {', '.join(projects)}. Add --replace to put the backup in their "
+                "place, or set DIALOGUEGRAPH_HOME to a new folder."
+            )
+        with unpacked(path, manifest) as folder:
+            _require_no_other_users()
+            earlier = keep_backup(Occasion.RESTORE) if projects else None
+            secret = (folder / SECRET).read_text()
+            _replace_data(folder, manifest, home)
+            home.replace_secret_key(secret)
+    _clear_leftovers(home, manifest, earlier)
+    return Restored(manifest, earlier, same_secret=os.environ.get("SECRET_KEY", "") in ("", secret))
+
+
+def _require_no_other_users() -> None:
+    others = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    if tables.fetch(f"SELECT EXISTS ({others} AND application_name = %s)", APPLICATION)[0][0]:
+        raise Refused("Another server, worker or command is using the database. Stop it, then restore.")
+
+
+def _replace_data(folder: Path, manifest: Manifest, home: Home) -> None:
+    try:
+        with transaction.atomic():
+            tables.fetch("SELECT pg_advisory_xact_lock(%s)", MIGRATION_LOCK)
+            tables.replace_tables(folder / TABLES, manifest.migrations, manifest.last_ids)
+            # No folder's name is used twice, so these take the place of nothing but themselves.
+            for file in list(filter(Path.is_file, (folder / FILES).rglob("*"))):
+                target = home.files / file.relative_to(folder / FILES)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(file, target)
+    except DatabaseError as error:
+        raise Refused(f"The database did not take the backup, and is as it was: {str(error).strip()}") from error
+
+
+def _clear_leftovers(home: Home, manifest: Manifest, earlier: Backup | None) -> None:
+    """Of the replaced data's folders, only those go that its own backup holds."""
+    replaced = {held["folder"] for held in earlier.manifest.held} if earlier else set()
+    for folder in replaced - {held["folder"] for held in manifest.held}:
+        shutil.rmtree(home.files / folder, ignore_errors=True)
+    # These are filed under projects' numbers, which may now be other projects'.
+    for temporary in (home.errands, home.uploads):
+        shutil.rmtree(temporary, ignore_errors=True)
+    cache.clear()

@@ -1,0 +1,60 @@
+"""Backing up while people work. Call these outside a transaction, so that they see one moment."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.utils import timezone
+
+from crowd.backups import tables
+from crowd.backups.files import flush, gather_files
+from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, require_room
+from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Manifest, checksum_of
+from crowd.graph.bulk import frozen
+from dialoguegraph.errors import Refused
+from dialoguegraph.writing.whole import draft_of
+
+
+def keep_backup(occasion: Occasion) -> Backup:
+    """Add a backup to the data folder's history."""
+    with _drafted() as draft:
+        for name in [*draft.manifest.checksums, MANIFEST]:
+            flush(draft.path / name)
+        return Backup(add_to_history(draft.path, occasion), draft.manifest)
+
+
+def save_backup(path: Path) -> Backup:
+    """Write a backup as one ZIP file, whole or not at all. It replaces nothing but an earlier backup."""
+    if path.exists() and not _is_backup_file(path):
+        raise Refused(f"{path} exists and is not a backup file. Give another name.")
+    with _drafted() as draft, draft_of(path) as file:
+        require_room(file.parent, draft.manifest.size)
+        file.touch(0o600)
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+            for name in [MANIFEST, *draft.manifest.checksums]:
+                archive.write(draft.path / name, name)
+        flush(file)
+    note_saved(backup := Backup(path.resolve(), draft.manifest))
+    return backup
+
+
+@contextmanager
+def _drafted() -> Iterator[Backup]:
+    with draft_folder(tables.tables_size()) as folder:
+        with frozen():
+            held = gather_files(folder / FILES)
+            created_at = timezone.now().isoformat()
+            projects, migrations, last_ids = tables.project_slugs(), tables.last_migrations(), tables.last_ids()
+            tables.dump_tables(folder / TABLES)
+        (folder / SECRET).write_text(str(settings.SECRET_KEY))
+        files = sorted(filter(Path.is_file, folder.rglob("*")))
+        checksums = {path.relative_to(folder).as_posix(): checksum_of(path) for path in files}
+        manifest = Manifest(created_at, settings.PUBLIC_URL, projects, migrations, last_ids, held, checksums)
+        (folder / MANIFEST).write_text(manifest.to_json())
+        yield Backup(folder, manifest)
+
+
+def _is_backup_file(path: Path) -> bool:
+    return path.is_file() and zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).exists()
