@@ -104,7 +104,9 @@ def find_errand(project: Project, work: Callable[..., Any], name: str) -> Errand
     _discard_old()
     errand = Errand(_folder() / name)
     if not re.fullmatch(rf"{project.pk}-[0-9a-f]{{32}}", name) or errand.read("order").get("work") != _path_of(work):
-        raise Refused("That is no longer kept: it was collected, an hour has passed or a worker was erased.")
+        raise Refused(
+            "That has been collected already, was kept for more than an hour, or went with an erasure. Start it again."
+        )
     return errand
 
 

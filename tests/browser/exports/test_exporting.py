@@ -48,7 +48,7 @@ def test_a_large_workbook_shows_progress_and_is_kept_until_it_is_downloaded(live
         14,
     )
     page.reload()
-    expect(page.get_by_text("That is no longer kept")).to_be_visible()
+    expect(page.get_by_text("That has been collected already")).to_be_visible()
 
     open_exports(live_server, client, page)
     page.get_by_label("Name", exact=True).fill("v1")
