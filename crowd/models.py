@@ -10,6 +10,7 @@ from crowd.pay.models import Entry, Payout, PayoutLine
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
 from crowd.recruiting.models import ConsentText, Entrance, Erasure, Feedback, Qualification, Visit
+from crowd.studies.models import Conversation, Rating, Study, Trial
 from crowd.work.models import Budget, Slot, Task
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "AdminToken",
     "Budget",
     "ConsentText",
+    "Conversation",
     "Device",
     "Endpoint",
     "Entrance",
@@ -32,12 +34,15 @@ __all__ = [
     "Prediction",
     "Project",
     "Qualification",
+    "Rating",
     "Ruling",
     "Slot",
     "Snapshot",
+    "Study",
     "Task",
     "Topic",
     "TrainedModel",
+    "Trial",
     "Utterance",
     "Visit",
     "Worker",

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("crowd.imports.urls")),
     path("", include("crowd.exports.urls")),
     path("", include("crowd.agreement.urls")),
+    path("", include("crowd.studies.urls")),
     path("", include("crowd.pay.urls")),
     path("", include("crowd.quality.urls")),
     path("", include("crowd.dashboard.urls")),

@@ -29,7 +29,8 @@ def invite(project: Project, role: str, count: int = 1, judges: bool = False) ->
     if not 1 <= count <= MAX_INVITATIONS:
         raise Refused(f"Invite between 1 and {MAX_INVITATIONS:,} people at a time.", field="count")
     judges = judges or role == Worker.Role.ANNOTATOR
-    workers = Worker.objects.bulk_create(Worker(project=project, role=role, judges=judges) for _ in range(count))
+    duties = {"role": role, "judges": judges, "rates": role == Worker.Role.RATER}
+    workers = Worker.objects.bulk_create(Worker(project=project, **duties) for _ in range(count))
     invitations = [_invitation(worker) for worker in workers]
     Link.objects.bulk_create(Link(worker=worker, digest=digest(token)) for worker, _, token in invitations)
     return invitations

@@ -35,6 +35,7 @@ class Worker(models.Model):
         B = "B"
         ANY = "any"
         ANNOTATOR = "annotator"
+        RATER = "rater"
         IMPORTED = "imported"
 
     project = models.ForeignKey("crowd.Project", models.CASCADE, related_name="workers")
@@ -44,6 +45,8 @@ class Worker(models.Model):
     role = models.CharField(max_length=10, choices=Role)
     # Whether they label and review. Annotators always do; writers when the admin says so.
     judges = models.BooleanField(default=False)
+    # Whether they take part in studies of models. Raters always do; others when the admin says so.
+    rates = models.BooleanField(db_default=False, default=False)
     blocked = models.BooleanField(default=False)
     consent_version = models.PositiveIntegerField(default=0)
     # Null until they have taken the qualification test.

@@ -16,6 +16,9 @@ _WRITTEN = (
 _TASKS = "crowd_task t WHERE t.project_id = %(project)s"
 _COLLECTED_JUDGMENTS = """crowd_judgment j JOIN crowd_utterance u ON u.id = j.utterance_id
                           JOIN crowd_task t ON t.id = j.task_id WHERE j.project_id = %(project)s"""
+_RATINGS = """crowd_rating r JOIN crowd_conversation c ON c.id = r.conversation_id
+              JOIN crowd_trial trial ON trial.id = c.trial_id JOIN crowd_study s ON s.id = trial.study_id
+              WHERE s.project_id = %(project)s"""
 _PROMISED = "crowd_slot WHERE project_id = %(project)s AND state <> 'done'"
 _BUDGET = "crowd_budget b JOIN crowd_project p ON p.id = b.project_id WHERE p.id = %(project)s"
 
@@ -38,10 +41,13 @@ CHECKS = {
         SELECT 'task ' || t.id FROM {_TASKS} AND t.state = 'accepted'
         AND NOT EXISTS (SELECT FROM crowd_utterance WHERE id = t.reply_id AND author_id = t.worker_id)
         AND NOT EXISTS (SELECT FROM crowd_judgment WHERE utterance_id = t.item_id AND worker_id = t.worker_id
-                        AND t.kind <> 'write')""",
+                        AND t.kind <> 'write' AND t.trial_id IS NULL)
+        AND NOT EXISTS (SELECT FROM crowd_rating WHERE task_id = t.id)
+        AND NOT EXISTS (SELECT FROM crowd_trial WHERE task_id = t.id)""",
     "A late answer is lost or in the data": f"""
         SELECT 'task ' || t.id FROM {_TASKS} AND t.state = 'late' AND (t.late_answer IS NULL OR t.reply_id IS NOT NULL
-            OR EXISTS (SELECT FROM crowd_judgment WHERE utterance_id = t.item_id AND task_id = t.id))""",
+            OR EXISTS (SELECT FROM crowd_judgment WHERE utterance_id = t.item_id AND task_id = t.id)
+            OR EXISTS (SELECT FROM crowd_rating WHERE task_id = t.id))""",
     "A task is not paid its price, or is paid without an answer": """
         SELECT 'task ' || t.id FROM crowd_task t LEFT JOIN crowd_entry e ON e.task_id = t.id
         WHERE t.project_id = %(project)s AND coalesce(e.amount, 0) <> ALL (CASE t.state
@@ -96,6 +102,24 @@ CHECKS = {
              (SELECT coalesce(sum(amount), 0) FROM crowd_entry WHERE project_id = %(project)s)
              + (SELECT coalesce(sum(funds), 0) FROM {_PROMISED}))""",
 }
+STUDY_CHECKS = {
+    "A model's line has more ratings than were asked for": f"""
+        SELECT 'trial ' || c.trial_id FROM {_RATINGS} AND NOT r.removed
+        GROUP BY c.id, r.turn, r.question, s.raters HAVING count(*) > s.raters""",
+    "A rater rated their own text": f"""
+        SELECT 'task ' || r.task_id FROM {_RATINGS} AND (s.protocol = 'human-chat' AND mod(r.turn, 2) = 1
+            OR c.model = 'human' AND r.worker_id = (SELECT author_id FROM crowd_utterance WHERE id = trial.item_id))""",
+    "A rating task does not cover every model alike": f"""
+        SELECT 'task ' || task_id FROM (
+            SELECT r.task_id, count(*) AS ratings, cardinality(s.bots) + s.human::int AS models FROM {_RATINGS}
+            GROUP BY r.task_id, c.id, s.id) each_model
+        GROUP BY task_id, models HAVING count(*) <> models OR min(ratings) <> max(ratings)""",
+    "An accepted chat task lacks a finished chat with a model": """
+        SELECT 'task ' || t.id FROM crowd_study s
+        JOIN crowd_trial trial ON trial.study_id = s.id JOIN crowd_task t ON t.id = trial.task_id
+        WHERE s.project_id = %(project)s AND t.state = 'accepted' AND cardinality(s.bots) <> (
+            SELECT count(*) FROM crowd_conversation WHERE trial_id = trial.id AND ending <> '' AND lines <> '{}')""",
+}
 
 
 class Breach(NamedTuple):
@@ -109,7 +133,7 @@ class Breach(NamedTuple):
 def audit(project: Project) -> list[Breach]:
     breaches = []
     with frozen(), connection.cursor() as cursor:
-        for problem, query in CHECKS.items():
+        for problem, query in (CHECKS | STUDY_CHECKS).items():
             cursor.execute(query, {"project": project.pk, "branching": project.branching})
             if rows := cursor.fetchmany(EXAMPLES):
                 breaches.append(Breach(problem, [name for (name,) in rows]))

@@ -16,7 +16,7 @@ from crowd.projects.hours import is_open
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
 from crowd.work.budget import money_left
-from crowd.work.models import Budget, Kind, Queue, Slot
+from crowd.work.models import STUDY_KINDS, Budget, Kind, Queue, Slot
 from crowd.work.offers import at_cap
 from crowd.work.tasks import WORK
 from crowd.writing.replies import ROLE_QUEUES
@@ -87,7 +87,8 @@ def _unaffordable(project: Project) -> tuple[str, ...]:
     """The kinds of work whose dearest task the cap no longer covers."""
     left = money_left(project) or 0
     longest = dict(project.slots.filter(state=Slot.State.OPEN).values_list("queue").annotate(Max("size")))
-    return tuple(kind for kind, work in WORK.items() if work.rate(project) * longest.get(kind, 1) > left)
+    kinds = [kind for kind in WORK if kind in longest or kind not in STUDY_KINDS]
+    return tuple(kind for kind in kinds if WORK[kind].rate(project) * longest.get(kind, 1) > left)
 
 
 def _from_flags(project: Project) -> Iterator[Holdup]:

@@ -9,7 +9,7 @@ from django.db.models.functions import Trunc
 from django.utils import timezone
 
 from crowd.projects.models import Project
-from crowd.work.models import Kind, Task
+from crowd.work.models import STUDY_KINDS, Kind, Task
 
 # The finest unit that shows the whole campaign in this many bars, or else its last days.
 UNITS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1)}
@@ -44,7 +44,9 @@ def count_throughput(project: Project) -> Throughput | None:
     # Periods are found by the wall clock, so that a day is a day also when summer time begins.
     local_now = now.astimezone(zone).replace(tzinfo=None)
     start = local_now - (local_now - datetime.min) % step - step * (BARS - 1)
-    periods = {start + step * index: dict.fromkeys(Kind.values, 0) for index in range(BARS)}
+    has_studies = project.studies.exists()
+    kinds = [kind for kind in Kind.values if has_studies or kind not in STUDY_KINDS]
+    periods = {start + step * index: dict.fromkeys(kinds, 0) for index in range(BARS)}
     shown = accepted.filter(ended_at__gte=start.replace(tzinfo=zone), ended_at__lte=now)
     for period, kind, count in shown.values_list(Trunc("ended_at", unit, tzinfo=zone), "kind").annotate(Count("pk")):
         periods.get(period.replace(tzinfo=None), periods[start])[kind] += count

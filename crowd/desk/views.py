@@ -12,16 +12,19 @@ from crowd.desk.access import COOKIE, enter, worker_page, worker_url
 from crowd.desk.earnings import draw_up_statement, format_earned
 from crowd.labelling.scheme import acts_of
 from crowd.pay.money import format_money
+from crowd.studies.protocols import QUESTIONS
 
 
 def describe_work(worker: Worker) -> dict[str, Any]:
     """The context of a page that says which kinds of work this worker does, and what each pays."""
     project = worker.project
     rates = {}
-    if worker.role != Worker.Role.ANNOTATOR:
+    if worker.role not in (Worker.Role.ANNOTATOR, Worker.Role.RATER):
         rates["write"] = project.pay_write
     if worker.judges:
         rates |= {"label": project.pay_label, "review": project.pay_review}
+    if worker.rates:
+        rates |= {"chat": project.pay_chat, "rate": project.pay_rating}
     return {
         "project": project,
         "worker": worker,
@@ -55,7 +58,8 @@ def desk(request: HttpRequest, link: Link) -> HttpResponse:
         "kinds": list(context["rates"]),
         "acts": [{"name": act.name, "title": act.title, "definition": act.definition} for act in acts],
     }
-    return render(request, "desk/desk.html", context | {"setup": setup, "acts": acts, "earned": format_earned(link)})
+    context |= {"setup": setup, "acts": acts, "questions": QUESTIONS, "earned": format_earned(link)}
+    return render(request, "desk/desk.html", context)
 
 
 @worker_page

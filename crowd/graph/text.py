@@ -10,6 +10,11 @@ from dialoguegraph.errors import Refused
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
+def storable(text: str) -> str:
+    """For a model's text, which there is nobody to refuse."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def check_text(value: object, field: str) -> str:
     if not isinstance(value, str):
         raise Refused(_("This must be text."), field=field)

@@ -33,7 +33,7 @@ class Estimate:
 
 @dataclass
 class Effort:
-    """One kind of work so far. An utterance is one written, labelled or reviewed."""
+    """One kind of work so far. An utterance is one written, labelled, reviewed or rated, or a whole chat."""
 
     kind: str
     utterances: int

@@ -37,6 +37,8 @@ class SettingsSerializer(Strict, serializers.ModelSerializer):
     pay_write = amount()
     pay_label = amount()
     pay_review = amount()
+    pay_rating = amount()
+    pay_chat = amount()
     max_spend = amount(allow_null=True)
 
     class Meta:

@@ -17,6 +17,7 @@ GROUPS = [
     ("Trees", ["depth", "branching", "max_utterances", "max_length"], True),
     ("Pay", ["currency", "pay_write", "pay_label", "pay_review", "max_spend"], True),
     ("Labelling and review", ["raters", "reviewers", "gold_every", "own_acts"], False),
+    ("Pay in studies of models", ["pay_rating", "pay_chat"], False),
     ("When people work", ["state", "time_zone", "opens_at", "closes_at", "max_tasks", "lease_seconds"], False),
     ("Quality", ["word_list", "hold_flagged", "exit_questionnaire"], False),
 ]
@@ -67,6 +68,8 @@ class SettingsForm(EditForm):
     pay_write = amount_field("Pay per reply", "In the currency's main unit: 4 yen is 4, and five cents is 0.05.")
     pay_label = amount_field("Pay per label")
     pay_review = amount_field("Pay per utterance reviewed")
+    pay_rating = amount_field("Pay per utterance rated")
+    pay_chat = amount_field("Pay per chat with a model", "The same however long it lasts.")
     max_spend = amount_field("Spending cap", "Work stops when it is reached. Empty means no cap.", required=False)
     own_acts = LinesField(
         label="Your own acts",

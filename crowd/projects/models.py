@@ -43,6 +43,8 @@ class Project(models.Model):
     pay_write = models.PositiveIntegerField(default=4)
     pay_label = models.PositiveIntegerField(default=1)
     pay_review = models.PositiveIntegerField(default=1)
+    pay_rating = models.PositiveIntegerField(default=2)
+    pay_chat = models.PositiveIntegerField(default=30)
     max_spend = models.PositiveBigIntegerField(null=True, blank=True)
 
     time_zone = models.CharField(max_length=64, default="UTC")

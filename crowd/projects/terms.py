@@ -8,7 +8,7 @@ from crowd.projects.models import Project
 from crowd.projects.setup import DEFAULT_BRANCHING, DEFAULT_DEPTH, spread_branching
 from dialoguegraph.errors import Refused
 
-RATES = ["pay_write", "pay_label", "pay_review"]
+RATES = ["pay_write", "pay_label", "pay_review", "pay_rating", "pay_chat"]
 AMOUNTS = [*RATES, "max_spend"]
 # The settings that are stored just as they are given.
 PLAIN = [

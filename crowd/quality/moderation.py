@@ -12,6 +12,7 @@ from crowd.graph.removal import remove_utterances, restore_utterances
 from crowd.projects.models import Project
 from crowd.quality.flags import dismiss_flags
 from crowd.quality.models import Flag
+from crowd.studies.removal import remove_study_work, restore_study_work
 from crowd.work.locks import lock_project
 from crowd.work.models import Slot, Task
 from crowd.work.upkeep import refresh_slots
@@ -75,14 +76,14 @@ def decide(project: Project, decision: str, keys: Collection[str]) -> Affected:
 
 @transaction.atomic
 def remove_work(worker: Worker) -> Affected:
-    """Take all of a worker's replies, labels and reviews out of the data, and offer their slots to others."""
+    """Take all of a worker's answers out of the data, and offer their slots to others."""
     project = worker.project
     lock_project(project)
     judgments = project.judgments.filter(worker=worker, removed=False)
     filled = Slot.objects.filter(tasks__in=judgments.values("task"))
     roots = set(filled.values_list("item__root", flat=True))
     filled.update(state=Slot.State.OPEN, holder=None, urgent=False)
-    count = judgments.update(removed=True)
+    count = judgments.update(removed=True) + remove_study_work(worker)
     refresh_slots(project, roots)
     replies = list(worker.utterances.written().filter(removed=False).values_list("pk", flat=True))
     Flag.objects.bulk_create(Flag(project=project, utterance_id=reply, reason=Flag.Reason.WRITER) for reply in replies)
@@ -101,7 +102,8 @@ def restore_work(worker: Worker) -> Affected:
     count = restorable.update(removed=False)
     marks = project.flags.filter(reason=Flag.Reason.WRITER, state=Flag.State.UPHELD, utterance__author=worker)
     shown, refusals = restore_utterances(project, marks.values_list("utterance", flat=True))
-    return Affected(shown, count, len(refusals) + judgments.count())
+    ratings, redone = restore_study_work(worker)
+    return Affected(shown, count + ratings, len(refusals) + judgments.count() + redone)
 
 
 WORK_DECISIONS = {"remove": remove_work, "restore": restore_work}

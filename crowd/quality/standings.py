@@ -48,7 +48,7 @@ def count_standings(project: Project) -> list[WorkerStanding]:
             row.replies, row.seconds_per_reply = size, seconds / size
         elif kind == Kind.LABEL:
             row.labels, row.seconds_per_label = size, seconds / size
-        else:
+        elif kind == Kind.REVIEW:
             row.reviewed = size
 
     about_the_text = project.flags.exclude(reason__in=[Flag.Reason.SKIPPED, Flag.Reason.WRITER])

@@ -111,10 +111,11 @@ def admit(entrance: Entrance, token: str, participant: str = "") -> Worker:
         worker = Worker(project=entrance.project, role=Worker.Role.ANNOTATOR, outside_id=participant)
         Entrance.objects.filter(pk=entrance.pk).update(joins=F("joins") + 1)
     # Someone who returns through another study keeps their role in writing, and gains what this one offers.
-    if worker.role == Worker.Role.ANNOTATOR:
+    if worker.role in (Worker.Role.ANNOTATOR, Worker.Role.RATER):
         worker.role = _short_role(entrance.project) if entrance.role == Entrance.Role.BALANCED else entrance.role
     worker.judges |= entrance.gives_judging
-    worker.save(update_fields=["role", "judges"] if worker.pk else None)
+    worker.rates |= entrance.gives_rating
+    worker.save(update_fields=["role", "judges", "rates"] if worker.pk else None)
     link = worker.links.create(digest=digest(token), earned_before=worker.earned)
     Visit.objects.create(link=link, entrance=entrance, participant=participant, answered_before=worker.answered)
     return worker

@@ -19,6 +19,7 @@ from crowd.pay.ledger import owed_to
 from crowd.projects.models import Project
 from crowd.recruiting.models import Erasure, Feedback, Visit
 from crowd.recruiting.workers import revoke_links
+from crowd.studies.removal import count_chats, erase_chats
 from crowd.work.locks import lock_joining, lock_project
 from crowd.work.models import Task
 from crowd.work.tasks import skip_task
@@ -32,6 +33,7 @@ class Traces:
 
     erased: bool
     utterances: int
+    chats: int
     unpaid: int
     snapshots: list[str]
     models: list[str]
@@ -63,6 +65,7 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
         written.update(text=ERASED)
         project.flags.filter(utterance__in=written).update(detail="")
         worker.tasks.filter(late_answer__has_key="text").update(late_answer={"text": ERASED})
+        erase_chats(worker, ERASED)
         Erasure.objects.filter(worker=worker, text_erased_at=None).update(text_erased_at=Now())
     transaction.on_commit(lambda: _delete_temporary_files(project))
 
@@ -89,10 +92,13 @@ def find_traces(worker: Worker) -> Traces:
         trained = project.trained_models.filter(created_at__gte=since).exclude(cleared)
         models = list(trained.order_by("pk").values_list("name", flat=True))
     erasure = Erasure.objects.filter(worker=worker).first()
-    backups = [backup.path for backup in _backups_holding(worker, erasure, since, models)]
+    first_chat = worker.tasks.aggregate(first=Min("chats__created_at"))["first"]
+    first_text = min(filter(None, [since, first_chat]), default=None)
+    backups = [backup.path for backup in _backups_holding(worker, erasure, first_text, models)]
     return Traces(
         erased=erasure is not None,
         utterances=written["intact"],
+        chats=count_chats(worker),
         unpaid=owed_to(worker),
         snapshots=snapshots,
         models=models,

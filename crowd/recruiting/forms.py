@@ -66,6 +66,7 @@ class WorkerForm(EditForm):
         labels = {
             "outside_id": "Name or marketplace ID",
             "judges": "Labels and reviews",
+            "rates": "Takes part in studies",
             "max_tasks": "Most tasks",
             "qualified": "Qualification test",
         }

@@ -19,6 +19,7 @@ class Entrance(models.Model):
         B = "B", "Writers in role B"
         ANY = "any", "Writers in either role"
         ANNOTATOR = "annotator", "Annotators"
+        RATER = "rater", "Raters of models"
 
     project = models.ForeignKey("crowd.Project", models.CASCADE, related_name="entrances")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -44,6 +45,10 @@ class Entrance(models.Model):
     @property
     def gives_judging(self) -> bool:
         return self.judges or self.role == Entrance.Role.ANNOTATOR
+
+    @property
+    def gives_rating(self) -> bool:
+        return self.role == Entrance.Role.RATER
 
 
 class Visit(models.Model):

@@ -51,6 +51,7 @@ class EraseSerializer(Strict):
 class TracesSerializer(serializers.Serializer):
     erased = serializers.BooleanField()
     utterances = serializers.IntegerField(help_text="How many of their texts the database holds.")
+    chats = serializers.IntegerField(help_text="How many of their chats with models it holds.")
     unpaid = serializers.IntegerField(help_text="What is in no payout yet, in minor units.")
     snapshots = serializers.ListField(child=serializers.CharField())
     models = serializers.ListField(child=serializers.CharField())

@@ -55,7 +55,8 @@ def enter(request: HttpRequest, key: str) -> HttpResponse:
             response = access.enter(token, admit(entrance, token, participant))
         else:
             begun = check_admission(entrance, token, participant)[1]
-            newcomer = Worker(project=entrance.project, role=entrance.role, judges=entrance.gives_judging)
+            duties = {"role": entrance.role, "judges": entrance.gives_judging, "rates": entrance.gives_rating}
+            newcomer = Worker(project=entrance.project, **duties)
             response = render(request, "recruiting/enter.html", describe_work(newcomer) | {"begun": begun})
     except Refused as refusal:
         context = {"project": entrance.project, "reason": str(refusal)}

@@ -15,7 +15,7 @@ from crowd.work.models import Slot
 from dialoguegraph.errors import Refused
 
 # What `change_worker` may set.
-CHANGEABLE = ["outside_id", "judges", "max_tasks", "qualified", "blocked"]
+CHANGEABLE = ["outside_id", "judges", "rates", "max_tasks", "qualified", "blocked"]
 
 
 def roster(project: Project) -> QuerySet[Worker]:
@@ -35,6 +35,8 @@ def change_worker(worker: Worker, **fields: Any) -> None:
     _require_reachable(worker)
     if worker.role == Worker.Role.ANNOTATOR and fields.get("judges") is False:
         raise Refused("An annotator always labels and reviews. Block them to stop their work.", field="judges")
+    if worker.role == Worker.Role.RATER and fields.get("rates") is False:
+        raise Refused("A rater always takes part in studies. Block them to stop their work.", field="rates")
     if fields.get("blocked"):
         _end_leases(worker)
     Worker.objects.filter(pk=worker.pk).update(**fields)

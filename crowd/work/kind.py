@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from crowd.accounts.models import Worker
 from crowd.projects.models import Project
-from crowd.work.models import Kind
+from crowd.work.models import MAX_CHAIN, Kind
 
 Answer = TypeVar("Answer")
 
@@ -66,9 +66,11 @@ class Lease(Protocol):
 
 class Work(Generic[Answer]):
     kind: Kind
+    # The greatest size that a slot can have.
+    largest = MAX_CHAIN
 
     def rate(self, project: Project) -> int:
-        """The pay for each utterance of a task."""
+        """The pay for each unit of a task's size: an utterance, or a chat."""
         raise NotImplementedError
 
     def ranges(self, worker: Worker, standing: Standing) -> Iterable[Range]:
@@ -85,7 +87,11 @@ class Work(Generic[Answer]):
 
     def describe(self, project: Project, queue: str, targets: list[str]) -> dict[str, Any]:
         """What a task of this kind shows besides its dialogue."""
-        raise NotImplementedError
+        return {}
+
+    def complete(self, project: Project, task: dict[str, Any]) -> dict[str, Any]:
+        """The task as the worker gets it, for a kind that keeps part of it in tables of its own."""
+        return task
 
     def read(self, project: Project, lease: Lease, body: Mapping[str, Any]) -> Answer:
         """The answer in a request's body, as plain data. Bad input is refused."""

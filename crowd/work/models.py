@@ -1,7 +1,7 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 
 from crowd.graph.models import UNCHECKED
 
@@ -10,6 +10,8 @@ class Kind(models.TextChoices):
     WRITE = "write"
     LABEL = "label"
     REVIEW = "review"
+    RATE = "rate"
+    CHAT = "chat"
 
 
 class Queue(models.TextChoices):
@@ -20,14 +22,25 @@ class Queue(models.TextChoices):
     LABEL = "label"
     GOLD = "gold"
     REVIEW = "review"
+    RATE = "rate"
+    CHAT = "chat"
 
 
 MAX_CHAIN = 10
-QUEUES = {Kind.WRITE: [Queue.A, Queue.B], Kind.LABEL: [Queue.LABEL, Queue.GOLD], Kind.REVIEW: [Queue.REVIEW]}
+QUEUES = {
+    Kind.WRITE: [Queue.A, Queue.B],
+    Kind.LABEL: [Queue.LABEL, Queue.GOLD],
+    Kind.REVIEW: [Queue.REVIEW],
+    Kind.RATE: [Queue.RATE],
+    Kind.CHAT: [Queue.CHAT],
+}
+STUDY_KINDS = (Kind.CHAT, Kind.RATE)
+# In a unique index, nulls would all differ.
+_TRIAL = Coalesce("trial", 0, output_field=models.BigIntegerField())
 
 
 class Slot(models.Model):
-    """One unit of work that one person may do: a reply to an utterance, or an opinion on a chain of them."""
+    """One unit of work that one person may do: a reply, an opinion on a chain of utterances, or a study's trial."""
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -43,6 +56,8 @@ class Slot(models.Model):
     queue = models.CharField(max_length=10, choices=Queue)
     # The utterance to reply to, or the first of the chain.
     item = models.ForeignKey("crowd.Utterance", related_name="slots", **UNCHECKED)
+    # Each study puts an item to people anew, so the same utterance counts as another item in each trial.
+    trial = models.ForeignKey("crowd.Trial", null=True, related_name="slots", **UNCHECKED)
     number = models.IntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     # A chain's utterances, parents first. Only the first `size` of them are live; pay is per unit of size.
@@ -67,10 +82,11 @@ class Slot(models.Model):
     leased_until = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["item", "queue", "number"], name="one_slot_per_number")]
+        constraints = [models.UniqueConstraint("item", "queue", "number", _TRIAL, name="one_slot_per_number")]
         indexes = [
             models.Index(fields=["project", "queue", "urgent", "rank"], condition=Q(state="open"), name="next_slot"),
             models.Index(fields=["project", "state", "queue"], name="slots_by_state"),
+            models.Index(fields=["trial"], condition=Q(trial__isnull=False), name="slots_of_trial"),
         ]
 
 
@@ -94,6 +110,7 @@ class Task(models.Model):
     worker = models.ForeignKey("crowd.Worker", related_name="tasks", **UNCHECKED)
     slot = models.ForeignKey(Slot, related_name="tasks", **UNCHECKED)
     item = models.ForeignKey("crowd.Utterance", related_name="tasks", **UNCHECKED)
+    trial = models.ForeignKey("crowd.Trial", null=True, related_name="+", **UNCHECKED)
     kind = models.CharField(max_length=10, choices=Kind)
     state = models.CharField(max_length=10, choices=State)
     # The slot's size and its price when the task was given out.
@@ -114,7 +131,7 @@ class Task(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["item", "kind", "worker"], name="one_task_per_item"),
+            models.UniqueConstraint("item", "kind", "worker", _TRIAL, name="one_task_per_item"),
             models.UniqueConstraint(fields=["worker", "kind"], condition=Q(state="held"), name="one_held_task"),
         ]
         indexes = [

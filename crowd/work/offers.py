@@ -12,7 +12,6 @@ from crowd.projects.hours import is_open
 from crowd.work import sql
 from crowd.work.budget import free_expired_funds
 from crowd.work.kind import Range, Standing, Work
-from crowd.work.models import MAX_CHAIN
 
 # A claim can miss a slot that another has locked for a moment, or lose a race for the last of the budget.
 ATTEMPTS = 5
@@ -45,7 +44,7 @@ def offer(worker: Worker, work: Work) -> Offer:
     for attempt in range(ATTEMPTS):
         standing = sql.standing.first(**who, most_topics=most_topics)
         if standing.held_in_time:
-            return Offer(_show(worker, work, standing.held_id), None, standing.earned)
+            return Offer(show_task(worker, work, standing.held_id), None, standing.earned)
         if standing.held_id:
             sql.lapse(**who, task=standing.held_id)
         if step := missing_step(worker):
@@ -69,10 +68,10 @@ def offer(worker: Worker, work: Work) -> Offer:
             bookmark=standing.bookmark,
         )
         if claimed:
-            return Offer(_show(worker, work, claimed.id), None, standing.earned)
+            return Offer(show_task(worker, work, claimed.id), None, standing.earned)
 
         seen = sql.survey.first(**who, **ranges)
-        short = spent or (seen.free_for_me and attempt > 0 and money_left < work.rate(project) * MAX_CHAIN)
+        short = spent or (seen.free_for_me and attempt > 0 and money_left < work.rate(project) * work.largest)
         if seen.holds_one or (short and free_expired_funds(project)):
             continue
         if short:
@@ -104,11 +103,11 @@ def _columns(ranges: Iterable[Range]) -> dict[str, list[Any]]:
     return {name: [row[index] for row in rows] for index, name in enumerate(["queues", *Range._fields[1:]])}
 
 
-def _show(worker: Worker, work: Work, task_id: int) -> dict[str, Any]:
+def show_task(worker: Worker, work: Work, task_id: int) -> dict[str, Any]:
     task = sql.show_task.first(task=task_id)
     context = task.newest_first[::-1]
     targets = [utterance["id"] for utterance in context[-task.size :]]
-    return {
+    shown = {
         "id": task_id,
         "kind": work.kind,
         "topic": task.topic,
@@ -116,3 +115,4 @@ def _show(worker: Worker, work: Work, task_id: int) -> dict[str, Any]:
         "context": context,
         **work.describe(worker.project, task.queue, targets),
     }
+    return work.complete(worker.project, shown)

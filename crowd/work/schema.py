@@ -18,6 +18,24 @@ class ShownUtterance(serializers.Serializer):
     text = serializers.CharField()
 
 
+class RatedLine(serializers.Serializer):
+    id = serializers.CharField()
+    text = serializers.CharField()
+    questions = serializers.ListField(child=serializers.CharField(), help_text="None for a person's line in a chat.")
+
+
+class RatedDialogue(serializers.Serializer):
+    id = serializers.CharField()
+    lines = RatedLine(many=True, help_text="What follows the context.")
+    questions = serializers.ListField(child=serializers.CharField(), help_text="About the whole dialogue.")
+
+
+class HeldChat(serializers.Serializer):
+    lines = serializers.ListField(child=serializers.CharField(), help_text="After the opener. The worker's is first.")
+    waiting = serializers.BooleanField(help_text="The last line has no reply yet.")
+    over = serializers.BooleanField()
+
+
 class HeldTask(serializers.Serializer):
     id = serializers.IntegerField()
     kind = serializers.ChoiceField(Kind.choices)
@@ -25,9 +43,13 @@ class HeldTask(serializers.Serializer):
     expires_at = serializers.DateTimeField()
     context = ShownUtterance(many=True, help_text="The dialogue so far, oldest first. It ends with the targets.")  # type: ignore[assignment]
     speaker = serializers.CharField(required=False, help_text="When writing: the role that speaks.")
-    max_length = serializers.IntegerField(required=False, help_text="When writing: the longest reply.")
+    max_length = serializers.IntegerField(required=False, help_text="When writing or chatting: the longest line.")
     targets = serializers.ListField(child=serializers.CharField(), required=False, help_text="The ids to judge.")
     choices = serializers.ListField(child=serializers.CharField(), required=False, help_text="The acts or faults.")
+    dialogues = RatedDialogue(many=True, required=False, help_text="When rating: what to rate.")
+    chats = HeldChat(many=True, required=False, help_text="When chatting: one for each model.")
+    turns = serializers.IntegerField(required=False, help_text="When chatting: the most lines to write in a chat.")
+    may_give_up = serializers.BooleanField(required=False, help_text="When chatting: whether a chat can end sooner.")
 
 
 class TaskOffer(serializers.Serializer):
@@ -58,9 +80,18 @@ class ReviewAnswer(serializers.Serializer):
     interest = serializers.ChoiceField(INTEREST)
 
 
+class RateAnswer(serializers.Serializer):
+    ratings = serializers.DictField(
+        child=serializers.DictField(child=serializers.IntegerField(min_value=0, max_value=2)),
+        help_text="For each id that has questions, a score for each of them.",
+    )
+
+
 class UtteranceReport(serializers.Serializer):
     utterance = serializers.CharField()
     note = serializers.CharField(required=False, allow_blank=True)
 
 
-ANSWER = PolymorphicProxySerializer("Answer", [WriteAnswer, LabelAnswer, ReviewAnswer], resource_type_field_name=None)
+ANSWER = PolymorphicProxySerializer(
+    "Answer", [WriteAnswer, LabelAnswer, ReviewAnswer, RateAnswer], resource_type_field_name=None
+)

@@ -74,6 +74,7 @@ _IN_RANGE = f"""s.project_id = $project AND s.state = 'open' AND s.queue = r.que
 _ELIGIBLE = """$worker::bigint <> ALL(s.barred) AND NOT EXISTS (
                    SELECT FROM crowd_task t
                    WHERE t.item_id = s.item_id AND t.kind = $kind AND t.worker_id = $worker AND t.state <> 'lapsed'
+                     AND t.trial_id IS NOT DISTINCT FROM s.trial_id
                    OFFSET 0)"""
 
 
@@ -126,7 +127,8 @@ claim = Statement(
     WITH picked AS (
         SELECT s.*, s.length - s.reserved AS utterances, s.size * $rate::bigint - s.funds AS money, r.keep
         FROM {_RANGES}, LATERAL (
-            SELECT s.id, s.item_id, s.size, s.length, s.reserved, s.funds, s.urgent, s.rank, s.queue FROM crowd_slot s
+            SELECT s.id, s.item_id, s.trial_id, s.size, s.length, s.reserved, s.funds, s.urgent, s.rank, s.queue
+            FROM crowd_slot s
             WHERE {_IN_RANGE} AND {_FREE} AND s.size * $rate::bigint - s.funds <= $money_left::bigint AND {_ELIGIBLE}
             ORDER BY s.rank LIMIT 1 FOR UPDATE SKIP LOCKED) s
         WHERE NOT EXISTS (SELECT FROM crowd_task WHERE worker_id = $worker AND kind = $kind AND state = 'held')
@@ -139,11 +141,12 @@ claim = Statement(
         WHERE id = (SELECT id FROM picked) AND EXISTS (SELECT FROM granted)
         RETURNING funds, leased_until)
     INSERT INTO crowd_task (project_id, worker_id, slot_id, item_id, kind, state, size, price, consent_version,
-                            bookmark, expires_at)
+                            trial_id, bookmark, expires_at)
     SELECT $project, $worker, picked.id, picked.item_id, $kind, 'held', picked.size, leased.funds, $consent_version,
+           picked.trial_id,
            CASE WHEN picked.urgent OR picked.queue = 'gold' THEN $bookmark ELSE picked.rank END, leased.leased_until
     FROM picked, leased
-    ON CONFLICT (item_id, kind, worker_id) DO UPDATE
+    ON CONFLICT (item_id, kind, worker_id, coalesce(trial_id, 0)) DO UPDATE
     SET slot_id = excluded.slot_id, state = 'held', size = excluded.size, price = excluded.price,
         consent_version = excluded.consent_version, bookmark = excluded.bookmark, expires_at = excluded.expires_at,
         started_at = statement_timestamp()

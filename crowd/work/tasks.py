@@ -15,15 +15,18 @@ from crowd.labelling.labels import Labelling
 from crowd.projects.versions import project_at
 from crowd.quality.flags import flag_if_much_skipped
 from crowd.quality.reviews import Reviewing
+from crowd.studies.chatting import ChatWork
+from crowd.studies.rating import RatingWork
 from crowd.work import sql
 from crowd.work.budget import draw
 from crowd.work.kind import Lease, Work
-from crowd.work.models import Kind, Slot, Task
-from crowd.work.offers import Offer, at_cap, offer
+from crowd.work.leases import at_cap_without, find_lease
+from crowd.work.models import Slot, Task
+from crowd.work.offers import Offer, offer
 from crowd.writing.replies import Writing
 from dialoguegraph.errors import Refused
 
-WORK: dict[str, Work] = {Kind.WRITE: Writing(), Kind.LABEL: Labelling(), Kind.REVIEW: Reviewing()}
+WORK: dict[str, Work] = {work.kind: work for work in (Writing(), Labelling(), Reviewing(), RatingWork(), ChatWork())}
 # A late answer is paid for as long again as the lease, and at least for this long.
 MIN_GRACE_SECONDS = 600
 
@@ -44,7 +47,7 @@ def next_task(worker: Worker, kind: object) -> Offer:
 def answer_task(worker: Worker, task_id: int, body: Mapping[str, Any]) -> tuple[Receipt, str]:
     """Store and pay an answer once, however often it is sent. Returns what became of it, and the task's kind."""
     with transaction.atomic():
-        lease = _lease(worker, task_id)
+        lease = find_lease(worker, task_id)
         work = WORK[lease.kind]
         worker = _with_current_settings(worker, lease)
         receipt = _take_answer(worker, work, lease, body)
@@ -56,7 +59,7 @@ def answer_task(worker: Worker, task_id: int, body: Mapping[str, Any]) -> tuple[
 def skip_task(worker: Worker, task_id: int) -> str:
     """Hand a task back for good, so that others get its slot at once. Returns the task's kind."""
     with transaction.atomic():
-        lease = _lease(worker, task_id)
+        lease = find_lease(worker, task_id)
         if lease.state not in (Task.State.HELD, Task.State.LAPSED):
             return lease.kind
         Task.objects.filter(pk=lease.id).update(state=Task.State.SKIPPED, ended_at=Now())
@@ -68,13 +71,6 @@ def skip_task(worker: Worker, task_id: int) -> str:
             draw(worker.project, utterances=reserved - lease.reserved, money=-lease.funds)
     flag_if_much_skipped(worker.project, lease.item_id, lease.kind)
     return lease.kind
-
-
-def _lease(worker: Worker, task_id: int) -> Lease:
-    lease = sql.lease.first(project=worker.project_id, worker=worker.pk, task=task_id) if task_id < 2**63 else None
-    if lease is None:
-        raise Task.DoesNotExist
-    return lease
 
 
 def _with_current_settings(worker: Worker, lease: Lease) -> Worker:
@@ -111,7 +107,7 @@ def _secure_slot(worker: Worker, lease: Lease) -> bool:
     if lease.slot_state == Slot.State.DONE or not (lease.slot_is_mine or lease.slot_is_free):
         return False
     in_time = lease.slot_is_mine and lease.seconds_over < 0
-    if not in_time and (lease.slot_state == Slot.State.CLOSED or _at_cap_without(worker, lease)):
+    if not in_time and (lease.slot_state == Slot.State.CLOSED or at_cap_without(worker, lease)):
         return False
     # A reply below a removed utterance is stored hidden, and so uses none of the budget's utterances.
     length = 0 if lease.slot_state == Slot.State.CLOSED else lease.length
@@ -123,11 +119,6 @@ def _earns_when_late(worker: Worker, lease: Lease) -> bool:
     """Once a late answer is paid, no task from before it is, so leases left to lapse cannot be cashed in together."""
     paid_since = worker.tasks.filter(state=Task.State.LATE, ended_at__gt=lease.started_at, entries__isnull=False)
     in_grace = lease.seconds_over <= max(worker.project.lease_seconds, MIN_GRACE_SECONDS)
-    if not lease.price or not in_grace or paid_since.exists() or _at_cap_without(worker, lease):
+    if not lease.price or not in_grace or paid_since.exists() or at_cap_without(worker, lease):
         return False
     return draw(worker.project, money=lease.price)
-
-
-def _at_cap_without(worker: Worker, lease: Lease) -> bool:
-    worker.refresh_from_db(fields=["answered"])
-    return at_cap(worker, worker.answered + worker.tasks.in_hand().exclude(pk=lease.id).count())

@@ -10,6 +10,7 @@ from crowd.graph.models import Utterance
 from crowd.graph.walks import subtrees
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
+from crowd.studies.models import Trial
 from crowd.work.budget import draw, recount_budget
 from crowd.work.models import QUEUES, Kind, Slot
 
@@ -26,7 +27,7 @@ def refresh_slots(project: Project, roots: Collection[int] | None = None) -> Non
         in_trees = project.utterances.filter(root__in=roots)
         slots, flags = slots.filter(item__in=in_trees), flags.filter(utterance__in=in_trees)
 
-    closed = Q(item__hidden=True)
+    closed = Q(item__hidden=True) | Q(trial__in=Trial.objects.filter(study__project=project, removed=True))
     for kind, queues in QUEUES.items():
         abandoned = flags.filter(reason=Flag.Reason.SKIPPED, detail=kind).values("utterance")
         closed |= Q(queue__in=queues, item__in=abandoned) & ~LEASED
@@ -40,7 +41,7 @@ def refresh_slots(project: Project, roots: Collection[int] | None = None) -> Non
     _move(slots.exclude(closed).exclude(held_back), Slot.State.OPEN)
     # An urgent writing slot is offered whatever the budget has left, so only one with a reservation may be urgent.
     slots.filter(queue__in=QUEUES[Kind.WRITE], urgent=True, reserved=0).update(urgent=False)
-    _resize_chains(slots.filter(length=0).exclude(state=Slot.State.CLOSED))
+    _resize_chains(slots.filter(length=0, trial=None).exclude(state=Slot.State.CLOSED))
     recount_budget(project)
     _continue_dead_ends(project, slots.filter(length__gt=0).exclude(state=Slot.State.CLOSED))
 

@@ -31,6 +31,16 @@ class Reply(TypedDict):
     pasted: bool
 
 
+def read_text(project: Project, body: Mapping[str, Any]) -> str:
+    text = check_text(body.get("text", ""), "text").strip()
+    if not _VISIBLE.search(text):
+        raise Refused(_("Write a reply first."), field="text")
+    if len(text) > project.max_length:
+        message = _("A reply can have at most %(most)d characters, and this one has %(length)d.")
+        raise Refused(message % {"most": project.max_length, "length": len(text)}, field="text")
+    return text
+
+
 class Writing(Work[Reply]):
     kind = Kind.WRITE
 
@@ -51,13 +61,7 @@ class Writing(Work[Reply]):
         return {"speaker": queue, "max_length": project.max_length}
 
     def read(self, project: Project, lease: Lease, body: Mapping[str, Any]) -> Reply:
-        text = check_text(body.get("text", ""), "text").strip()
-        if not _VISIBLE.search(text):
-            raise Refused(_("Write a reply first."), field="text")
-        if len(text) > project.max_length:
-            message = _("A reply can have at most %(most)d characters, and this one has %(length)d.")
-            raise Refused(message % {"most": project.max_length, "length": len(text)}, field="text")
-        return {"text": text, "pasted": body.get("pasted") is True}
+        return {"text": read_text(project, body), "pasted": body.get("pasted") is True}
 
     def store(self, worker: Worker, lease: Lease, answer: Reply) -> int:
         """Add the reply with its flags, and open the slots below it. The first inherits the branch's reservation."""

@@ -23,6 +23,8 @@ OPTIONS = {
     "pay_write": (str, "pay per reply, in major units (default 4 yen, or 4 cents)"),
     "pay_label": (str, "pay per label, in major units (default 1 yen, or 1 cent)"),
     "pay_review": (str, "pay per utterance reviewed, in major units (default 1 yen, or 1 cent)"),
+    "pay_rating": (str, "pay per utterance rated in a study, in major units (default 2 yen, or 2 cents)"),
+    "pay_chat": (str, "pay per chat with a model in a study, in major units (default 30 yen, or 30 cents)"),
     "max_spend": (str, "the spending cap, in major units"),
 }
 

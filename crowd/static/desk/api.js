@@ -2,6 +2,7 @@
 import { say, setup } from "./page.js";
 
 const PATIENCE_MS = 20_000;
+const MODEL_PATIENCE_MS = 150_000;
 let clockError = 0;
 
 /** A call that failed. `code` names a message on the page, or the step that the worker must take first. */
@@ -27,7 +28,7 @@ export function explain(failure, place) {
 /** Milliseconds until a time, by the server's clock: the device's may be wrong. */
 export const timeUntil = (time) => Date.parse(time) - Date.now() + clockError;
 
-async function post(path, body) {
+async function post(path, body, patience = PATIENCE_MS) {
   let response, reply;
   try {
     response = await fetch(`/api/v1/${path}`, {
@@ -39,7 +40,7 @@ async function post(path, body) {
       },
       body: JSON.stringify(body),
       credentials: "omit",
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(patience),
     });
     reply = await response.json();
   } catch {
@@ -57,4 +58,7 @@ async function post(path, body) {
 export const next = (kind) => post(`projects/${setup.project}/next`, { kind });
 export const answer = (task, body) => post(`tasks/${task.id}/answer`, body);
 export const skip = (task) => post(`tasks/${task.id}/skip`, {});
+export const sayLine = (task, body) => post(`tasks/${task.id}/say`, body);
+export const listen = (task) => post(`tasks/${task.id}/listen`, {}, MODEL_PATIENCE_MS);
+export const giveUp = (task, body) => post(`tasks/${task.id}/give-up`, body);
 export const report = (task, body) => post(`tasks/${task.id}/report`, body);

@@ -5,7 +5,9 @@
 import { setup } from "./page.js";
 
 const prefix = (kind) => `draft/${setup.project}/${setup.worker}/${kind}/`;
-const keyOf = (task) => prefix(task.kind) + task.context.at(-1).id;
+// Several studies can put the same utterance to one worker.
+const isOfStudy = (task) => Boolean(task.dialogues ?? task.chats);
+const keyOf = (task) => prefix(task.kind) + (isOfStudy(task) ? task.id : task.context.at(-1).id);
 
 /** Work goes on without drafts where storage is full or switched off. */
 function stored(action) {

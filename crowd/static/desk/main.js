@@ -8,14 +8,23 @@ import { reviewing } from "./review.js";
 import { writing } from "./write.js";
 
 const EDITORS = { write: writing, label: labelling, review: reviewing };
+// Few workers take part in studies, so the others do not load them.
+if (setup.kinds.includes("rate")) {
+  const [{ chatting }, { rating }] = await Promise.all([import("./chat.js"), import("./rate.js")]);
+  Object.assign(EDITORS, { chat: chatting, rate: rating });
+}
+// A rater should not have to find out which of these the open study needs.
+const PARTNERS = { chat: "rate", rate: "chat" };
 // Seconds between checks. The reasons not named here change only when the admin or the clock does something.
 const WAITS = { all_held: 5, waiting_for_other_role: 4, nothing_for_you: 10 };
 const LONG_WAIT = 30;
 const RETRY_WAIT = 5;
 // These go once the worker moves on. Those about pay or access stay until the next answer.
-const PASSING_MESSAGES = ["sent", "skipped", "reported", "offline", "refused", "unlabelled"];
+const PASSING_MESSAGES = ["sent", "skipped", "reported", "offline", "refused", "unlabelled", "unrated"];
 
-const editors = Object.fromEntries(setup.kinds.map((name) => [name, EDITORS[name](byId(name), keepDraft)]));
+// What an editor needs if it talks to the server in mid-task.
+const desk = { attempt, watchExpiry, isShowing: (shown) => shown.id === task?.id };
+const editors = Object.fromEntries(setup.kinds.map((name) => [name, EDITORS[name](document.forms[name], keepDraft, desk)]));
 const tabs = document.querySelectorAll("#kinds button");
 let kind;
 let task = null;
@@ -55,7 +64,7 @@ async function attempt(exchange) {
 function setBusy(value) {
   busy = value;
   byId("dock").classList.toggle("busy", busy);
-  if (editors.write) byId("text").readOnly = busy;
+  for (const box of document.querySelectorAll(".composer textarea")) box.readOnly = busy;
 }
 
 function keepDraft() {
@@ -74,13 +83,19 @@ function showTask(shown) {
   clearTimeout(expiryTimer);
   byId("task").hidden = !task;
   byId("idle").hidden = true;
-  for (const name of setup.kinds) byId(name).hidden = name !== task?.kind;
+  for (const name of setup.kinds) document.forms[name].hidden = name !== task?.kind;
   byId("dock").parentElement.dataset.kind = task?.kind ?? "";
   showUnsent();
   if (!task) return;
   editors[kind].show(task, drawDialogue(task), drafts.find(task)?.answer);
   offerReport(task);
-  expiryTimer = setTimeout(() => say("expired"), api.timeUntil(task.expires_at));
+  watchExpiry(task);
+}
+
+function watchExpiry(shown) {
+  clearTimeout(expiryTimer);
+  if (byId("status").dataset.said === "expired") say(null);
+  expiryTimer = setTimeout(() => say("expired"), api.timeUntil(shown.expires_at));
 }
 
 /** Offer the drafts of tasks that were lost when their lease ran out. They can still be sent. */
@@ -97,6 +112,14 @@ function showUnsent() {
     return notice;
   });
   byId("unsent").replaceChildren(...notices);
+}
+
+/** The reply, or if it has no task, one that has a task of the partner kind. */
+async function orPartner(reply) {
+  if (reply.task || !PARTNERS[kind]) return reply;
+  const other = await api.next(PARTNERS[kind]);
+  if (other.task) choose(other.task.kind);
+  return other.task || reply.reason === "finished" ? other : reply;
 }
 
 function present(reply, message) {
@@ -119,7 +142,7 @@ function outcomeOf(reply) {
   return reply.repeated ? "repeated" : "sent";
 }
 
-const fetchTask = () => attempt(async () => present(await api.next(kind)));
+const fetchTask = () => attempt(async () => present(await orPartner(await api.next(kind))));
 
 function send(answer) {
   const answered = task;
@@ -129,7 +152,7 @@ function send(answer) {
       const reply = await api.answer(answered, answer);
       drafts.drop(answered);
       byId("briefing")?.remove();
-      present(reply, outcomeOf(reply));
+      present(await orPartner(reply), outcomeOf(reply));
     } catch (failure) {
       if (failure.code !== "offline") drafts.keep(answered, answer);
       throw failure;
@@ -145,17 +168,21 @@ function skip() {
       throw failure;
     });
     drafts.drop(skipped);
-    present(reply, "skipped");
+    present(await orPartner(reply), "skipped");
   });
 }
 
-function start(chosen) {
-  if (busy) return;
+function choose(chosen) {
   kind = chosen;
   // The address keeps the kind of work through a reload, and the language form keeps it through its redirect.
   if (tabs.length) history.replaceState(null, "", `?kind=${kind}`);
   document.querySelector(".languages [name=next]").value = location.pathname + location.search;
   for (const tab of tabs) tab.ariaCurrent = tab.value === kind ? "true" : null;
+}
+
+function start(chosen) {
+  if (busy) return;
+  choose(chosen);
   say(null);
   const unconfirmed = drafts.all(kind).find((draft) => draft.sent);
   showTask(unconfirmed?.task ?? null);
@@ -165,9 +192,10 @@ function start(chosen) {
 }
 
 for (const [name, editor] of Object.entries(editors)) {
-  byId(name).addEventListener("submit", (event) => {
+  document.forms[name].addEventListener("submit", (event) => {
     event.preventDefault();
-    if (editor.isComplete()) send(editor.answer());
+    if (editor.isComplete()) send(editor.answer() ?? {});
+    else editor.proceed?.();
   });
 }
 for (const tab of tabs) tab.addEventListener("click", () => start(tab.value));

@@ -11,17 +11,22 @@ export function say(name, text, place = byId("status")) {
   if (text) place.firstElementChild.textContent = text;
 }
 
+export function drawLine(speaker, text, own) {
+  const row = copyOf("utterance").firstElementChild;
+  row.classList.toggle("own", own);
+  row.querySelector(".speaker").textContent = speaker;
+  row.querySelector(".bubble").textContent = text;
+  return row;
+}
+
 /** Draw a task's dialogue and return its rows by utterance id. */
 export function drawDialogue(task) {
   // A writer sees their own role on the right; a judge sees whoever did not open there.
   const isOwn = (speaker) => (task.speaker ? speaker === task.speaker : speaker !== task.context[0].speaker);
   const rows = new Map();
   for (const { id, speaker, text } of task.context) {
-    const row = copyOf("utterance").firstElementChild;
-    row.classList.toggle("own", isOwn(speaker));
+    const row = drawLine(speaker, text, isOwn(speaker));
     row.classList.toggle("earlier", Boolean(task.targets) && !task.targets.includes(id));
-    row.querySelector(".speaker").textContent = speaker;
-    row.querySelector(".bubble").textContent = text;
     rows.set(id, row);
   }
   byId("topic").textContent = task.topic || "—";

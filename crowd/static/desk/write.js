@@ -1,59 +1,15 @@
 // Writing the next line.
-import { byId, isComposing, reveal } from "./page.js";
-
-// More than a phone's address bar takes, and less than its keyboard.
-const KEYBOARD_PX = 120;
-
-const revealLastLine = () => reveal(byId("chat").lastElementChild);
+import { composing } from "./compose.js";
+import { byId } from "./page.js";
 
 export function writing(form, changed) {
-  const box = byId("text");
-  let limit, pasted;
-  let height = innerHeight;
-
-  function measure() {
-    const length = [...box.value.trim()].length;
-    byId("length").textContent = `${length} / ${limit}`;
-    box.setAttribute("aria-invalid", length > limit);
-    box.style.height = "auto";
-    box.style.height = `${box.scrollHeight + 2}px`;
-  }
-
-  box.addEventListener("input", (event) => {
-    // IMEs and phone keyboards also insert whole phrases, so only the browser's own word counts as a paste.
-    if (["insertFromPaste", "insertFromDrop"].includes(event.inputType)) pasted = true;
-    if (!box.value) pasted = false;
-    const before = box.offsetHeight;
-    measure();
-    changed();
-    if (box.offsetHeight > before) revealLastLine();
-  });
-  addEventListener("resize", () => {
-    if (document.activeElement === box && height - innerHeight > KEYBOARD_PX) revealLastLine();
-    height = innerHeight;
-  });
-  box.addEventListener("keydown", (event) => {
-    // A touch keyboard has no Shift+Enter, so there Enter starts a line and only the button sends.
-    if (event.key !== "Enter" || event.shiftKey || isComposing(event) || matchMedia("(hover: none)").matches) return;
-    event.preventDefault();
-    if (!event.repeat) form.requestSubmit();
-  });
-  // Leave the focus in the box, so that a phone's keyboard stays up for the next task.
-  form.querySelector("button").addEventListener("mousedown", (event) => event.preventDefault());
-
-  const answer = () => (box.value.trim() ? { text: box.value, pasted } : null);
-
+  const { answer, fill } = composing(form, changed);
   return {
     answer,
     isComplete: () => answer() !== null,
     show(task, rows, draft) {
-      limit = task.max_length;
-      pasted = draft?.pasted ?? false;
-      box.value = draft?.text ?? "";
       byId("speaker").textContent = task.speaker;
-      measure();
-      box.focus({ preventScroll: true });
-      revealLastLine();
+      fill(task, draft);
     },
   };
 }

@@ -101,6 +101,7 @@ def test_the_snapshots_and_models_that_hold_their_text_are_listed(api, project):
     snapshot_and_train("after")
     traces = {"erased": True, "utterances": 0, "unpaid": 4, "snapshots": ["during"], "models": ["from-during"]}
     assert api("get", f"/talk/workers/{writer.pseudonym}/erasure") == traces | {
+        "chats": 0,
         "temporary_files": 0,
         "backups": [],
         "moved_backups": 0,

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.studies import ScriptedModels
+
+
+@pytest.fixture
+def models(db, monkeypatch):
+    return ScriptedModels(monkeypatch)
