@@ -4,9 +4,11 @@ This is one pass over the project's text, with no index. A trigram index cannot 
 whole word in Japanese or Chinese, and keeping it up would slow every import.
 """
 
+import re
 from dataclasses import dataclass
 
 from django.db.models import F, QuerySet
+from django.db.models.functions import Collate, Upper
 
 from crowd.graph.models import Utterance
 from crowd.graph.text import check_text
@@ -23,16 +25,22 @@ class Found:
     next: int | None
 
 
+def containing(utterances: QuerySet[Utterance], query: str) -> QuerySet[Utterance]:
+    # Folding case by Unicode's rules doubles the time. Most Japanese and Chinese has no case, and ASCII folds quickly.
+    if query.lower() == query.upper():
+        return utterances.filter(text__contains=query)
+    if plain := max(re.findall(r"[ -~]+", query), key=len, default="").strip():
+        utterances = utterances.alias(folded=Upper(Collate("text", "C"))).filter(folded__contains=plain.upper())
+    return utterances if plain == query else utterances.filter(text__icontains=query)
+
+
 def search(utterances: QuerySet[Utterance], query: str, after: int = 0) -> Found:
     """The oldest utterances that contain `query` in any letter case, removed ones too."""
     query = check_text(query, "q").strip()
     if not 1 <= len(query) <= MAX_QUERY:
         raise Refused(f"Search for between 1 and {MAX_QUERY} characters.", field="q")
-    # Folding case doubles the time, and most Japanese and Chinese has none.
-    has_case = query.lower() != query.upper()
-    matches = utterances.filter(text__icontains=query) if has_case else utterances.filter(text__contains=query)
     # The bare id would make PostgreSQL walk its index row by row, where a plain scan is faster and uses every core.
-    matches = matches.alias(place=F("pk") + 0).order_by("place")
+    matches = containing(utterances, query).alias(place=F("pk") + 0).order_by("place")
     ids = list((matches.filter(place__gt=after) if after else matches).values_list("pk", flat=True)[: PAGE + 1])
     page = Utterance.objects.filter(pk__in=ids[:PAGE]).select_related("parent", "topic", "author").order_by("pk")
     return Found(list(page), ids[PAGE - 1] if len(ids) > PAGE else None)
