@@ -12,7 +12,7 @@ import orjson
 import uvloop
 
 WORDS = "we you they went saw liked made the a that weekend garden train dinner film rain river again yesterday".split()  # noqa: SIM905
-PAUSE_WHEN_IDLE = 0.05
+PAUSE_WHEN_IDLE = 0.5
 
 
 def ordinary_answer(task: dict[str, Any]) -> dict[str, Any]:

@@ -119,4 +119,4 @@ def test_last_line_of_a_long_dialogue_stays_above_the_composer_when_the_keyboard
         page.set_viewport_size({"width": 360, "height": height})
         page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         line, dock = page.locator("#chat .bubble").last.bounding_box(), page.locator("#dock").bounding_box()
-        assert 0 < line["y"] < line["y"] + line["height"] <= dock["y"]
+        assert 0 < line["y"] < line["y"] + line["height"] <= dock["y"] + 1  # Scrolling is by whole pixels.
