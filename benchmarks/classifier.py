@@ -25,8 +25,9 @@ from dialoguegraph.recipes import resolve_settings
 from dialoguegraph.splits import TRAIN
 from training.acts.recipe import train_acts
 from training.acts.tagging import tag_corpus
+from training.engine.hardware import fuses_attention
 from training.engine.run import Run, open_run
-from training.text.backbone import with_dropout
+from training.text.pretrained import with_dropout
 
 BATCH = 32
 
@@ -40,12 +41,13 @@ def first_trees(corpus: Corpus, utterances: int) -> Corpus:
 
 
 def their_epoch(run: Run, corpus: Corpus, tuned: bool) -> Any:
-    """`tuned` borrows what it can of our economies: batches of like length, no dropout and a frozen word table."""
+    """`tuned` borrows our economies: batches of like length, no dropout, a frozen word table, our kernel."""
     settings = run.settings
     tokenizer = transformers.AutoTokenizer.from_pretrained(settings.backbone)
+    kernel = {"attn_implementation": "eager"} if tuned and not fuses_attention(run.hardware.device) else {}
     config = transformers.AutoConfig.from_pretrained(settings.backbone, num_labels=len(corpus.acts))
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        settings.backbone, config=with_dropout(config, 0) if tuned else config
+        settings.backbone, config=with_dropout(config, 0) if tuned else config, **kernel
     )
     model.get_input_embeddings().requires_grad_(not tuned)
     samples = [

@@ -38,6 +38,20 @@ class Dialogues:
         turns = np.arange(len(texts))
         return cls(texts, turns % 2 if speakers is None else np.array(speakers), turns - 1)
 
+    @classmethod
+    def from_chains(cls, chains: Sequence[Sequence[str]]) -> tuple[Self, np.ndarray]:
+        """Several dialogues of alternating speakers, none of them empty, and the last row of each."""
+        turns = np.concatenate([np.arange(len(chain)) for chain in chains])
+        parents = np.where(turns > 0, np.arange(len(turns)) - 1, -1)
+        texts = [text for chain in chains for text in chain]
+        return cls(texts, turns % 2, parents), np.cumsum([len(chain) for chain in chains]) - 1
+
+    def answered(self, parents: np.ndarray, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
+        """These dialogues with further replies, each by a new speaker, and the rows of those replies."""
+        speakers = np.append(self.speakers, self.speakers[parents] ^ 1)
+        rows = np.arange(len(self.parents), len(speakers))
+        return type(self)([*self.texts, *texts], speakers, np.append(self.parents, parents)), rows
+
     def within(self, kept: np.ndarray) -> Self:
         """These dialogues with every link to or from a row outside the mask cut, so that none is read as context."""
         return type(self)(self.texts, self.speakers, np.where(kept & kept[self.parents], self.parents, -1))
@@ -51,6 +65,25 @@ class Dialogues:
         for _ in range(count):
             generations.append(np.where(generations[-1] >= 0, self.parents[generations[-1]], -1))
         return np.stack(generations, axis=1)
+
+    def turns_to(self, row: int, most: int) -> list[str]:
+        """The last turns of the dialogue that ends with a row, oldest first."""
+        links = self.ancestors(np.array([row]), most - 1)[0, ::-1]
+        return self.texts_of(links[links >= 0])
+
+    def with_ancestors(self, rows: np.ndarray) -> np.ndarray:
+        """The rows and all above them, parents first."""
+        wanted = np.zeros(len(self.parents), bool)
+        while len(rows):
+            wanted[rows] = True
+            rows = np.unique(self.parents[rows])
+            rows = rows[(rows >= 0) & ~wanted[rows]]
+        return np.flatnonzero(wanted)
+
+    @cached_property
+    def trees(self) -> np.ndarray:
+        """A number for each row's tree, where rows come tree by tree."""
+        return np.cumsum(self.parents < 0)
 
     @cached_property
     def replies(self) -> np.ndarray:
@@ -93,8 +126,14 @@ def readable_rows(corpus: Corpus, split: str) -> np.ndarray:
     return np.any([in_split(corpus.utterances, name) for name in SPLITS[: SPLITS.index(split) + 1]], axis=0)
 
 
-def chunks(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS)]
+def some_trees(corpus: Corpus, rows: np.ndarray, most: int, seed: int) -> np.ndarray:
+    """At most so many of the rows, in their order, taken tree by tree at random."""
+    turns = np.random.default_rng(seed).permutation(len(corpus) + 1)[np.cumsum(corpus.parents < 0)[rows]]
+    return rows[np.sort(np.argsort(turns, kind="stable")[:most])]
+
+
+def chunks(rows: np.ndarray, size: int = CHUNK_ROWS) -> list[np.ndarray]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def codes(values: pa.ChunkedArray) -> np.ndarray:

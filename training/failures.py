@@ -17,6 +17,10 @@ class FolderTaken(Refused):
     """The folder belongs to another run, whose events must not be spoilt by this refusal."""
 
 
+class TooLittleData(Refused):
+    """A recipe that can do without the model in question goes on."""
+
+
 def explain_failure(error: Exception) -> str | None:
     """None means that nothing the user can change is known to cause this error."""
     if isinstance(error, Refused):

@@ -1,6 +1,7 @@
 """What all models share."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import nn
 
 from dialoguegraph.recipes import Settings
 from training.dialogues import Dialogues, chunks
-from training.text.tokens import tokenize
+from training.text.tokens import TOKENIZER_FILE, tokenize
 
 
 class Model(nn.Module):
@@ -22,6 +23,16 @@ class Model(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def save_parts(self, folder: Path) -> None:
+        """Write what it takes, besides the settings, to make this model's modules again."""
+        self.tokenizer.save(str(folder / TOKENIZER_FILE))
+        for module in self.children():
+            if hasattr(module, "save_config"):
+                module.save_config(folder)  # type: ignore[operator]
+
+    def tensor(self, array: np.ndarray) -> torch.Tensor:
+        return torch.as_tensor(array, device=self.device)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         return tokenize(self.tokenizer, texts, self.settings.max_tokens)

@@ -33,12 +33,12 @@ class Planned(TypedDict):
 
 
 class Stepped(TypedDict):
-    """Sent some hundred times a stage. Tagging has no loss."""
+    """Sent some hundred times a stage, with the `loss` and any further measures since the last. Tagging has none."""
 
     event: Literal["stepped"]
     stage: str
     step: int
-    loss: float | None
+    means: dict[str, float]
     seconds_left: float
 
 
@@ -64,13 +64,14 @@ Event = Started | Working | Planned | Stepped | Validated | Finished | Failed
 
 @dataclass
 class Stage:
-    """One optimisation. `losses` and `validation_losses` are (step, loss) points."""
+    """One optimisation. `losses`, `validation_losses` and each of `measures` are (step, value) points."""
 
     name: str
     steps: int = 0
     step: int = 0
     losses: list[tuple[int, float]] = field(default_factory=list)
     validation_losses: list[tuple[int, float]] = field(default_factory=list)
+    measures: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -92,13 +93,14 @@ class Progress:
         elif event["event"] == "planned":
             stage = self.stages.setdefault(event["stage"], Stage(event["stage"]))
             stage.step, stage.steps, self.activity = event["step"], event["steps"], ""
-            stage.losses = [point for point in stage.losses if point[0] <= stage.step]
-            stage.validation_losses = [point for point in stage.validation_losses if point[0] <= stage.step]
+            for curve in (stage.losses, stage.validation_losses, *stage.measures.values()):
+                curve[:] = [point for point in curve if point[0] <= stage.step]
         elif event["event"] == "stepped":
             stage = self.stages[event["stage"]]
             stage.step, self.seconds_left = event["step"], event["seconds_left"]
-            if event["loss"] is not None:
-                stage.losses.append((event["step"], event["loss"]))
+            for name, mean in event["means"].items():
+                curve = stage.losses if name == "loss" else stage.measures.setdefault(name, [])
+                curve.append((stage.step, mean))
         elif event["event"] == "validated":
             self.stages[event["stage"]].validation_losses.append((event["step"], event["loss"]))
         elif event["event"] == "finished":

@@ -53,8 +53,8 @@ def test_resuming_voids_the_failure_and_the_steps_after_the_checkpoint(tmp_path)
     assert read_progress(tmp_path) == Progress()
     for event in [
         {"event": "planned", "stage": "one", "step": 0, "steps": 9},
-        {"event": "stepped", "stage": "one", "step": 1, "loss": 2.0, "seconds_left": 8},
-        {"event": "stepped", "stage": "one", "step": 2, "loss": 1.0, "seconds_left": 7},
+        {"event": "stepped", "stage": "one", "step": 1, "means": {"loss": 2.0}, "seconds_left": 8},
+        {"event": "stepped", "stage": "one", "step": 2, "means": {"loss": 1.0}, "seconds_left": 7},
         {"event": "failed", "message": "The disk is full."},
         {"event": "started", "device": "CPU"},
         {"event": "planned", "stage": "one", "step": 1, "steps": 9},

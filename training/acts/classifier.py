@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from dialoguegraph.recipes import ActSettings
-from training.dialogues import Dialogues
+from training.dialogues import Dialogues, chunks
 from training.model import Model
 
 PAST, BOTH = 0, 1
@@ -19,6 +19,13 @@ class ActClassifier(Model):
     def predict(self, dialogues: Dialogues, rows: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Probabilities as (row, view, act). `rows` come parents first, and `known` has earlier rows' acts, or -1."""
         raise NotImplementedError
+
+    def decode(self, dialogues: Dialogues, rows: np.ndarray) -> np.ndarray:
+        """The acts of some rows as (row, view), decided from the root down with no label in sight."""
+        acts = np.full((len(dialogues.parents), 2), -1)
+        for part in chunks(dialogues.with_ancestors(rows)):
+            acts[part] = self.predict(dialogues, part, acts[:, BOTH]).argmax(axis=2)
+        return acts[rows]
 
     def probabilities(
         self, utterances: Sequence[str], speakers: Sequence[str] | None = None, *, past_only: bool = False

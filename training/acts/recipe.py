@@ -18,7 +18,7 @@ from training.acts.labels import Labels
 from training.acts.metrics import accuracy, confusion, macro_f1, score_acts
 from training.acts.stages import Labelled, train_encoder, train_gru
 from training.blending import fit_blend
-from training.dialogues import Dialogues, chunks, depth_first, in_split, readable_rows
+from training.dialogues import Dialogues, chunks, depth_first, in_split, readable_rows, some_trees
 from training.engine.run import Run
 from training.text.backbone import saved_backbone
 
@@ -30,13 +30,11 @@ RARITY_WEIGHTS = (0.0, 0.2, 0.4, 0.6)
 
 def labelled_splits(corpus: Corpus, settings: ActSettings, *splits: str) -> list[Labelled]:
     dialogues, labels, order = Dialogues.from_corpus(corpus), Labels.from_corpus(corpus), depth_first(corpus)
-    trees = np.cumsum(corpus.parents < 0)
-    places = np.random.default_rng(settings.seed).permutation(len(corpus) + 1)[trees]
     found = []
     for split in splits:
         rows = order[(in_split(corpus.utterances, split) & (labels.gold >= 0))[order]]
         if settings.minutes:
-            rows = rows[np.sort(np.argsort(places[rows], kind="stable")[: MOST_ROWS[split]])]
+            rows = some_trees(corpus, rows, MOST_ROWS[split], settings.seed)
         found.append(Labelled(dialogues.within(readable_rows(corpus, split)), rows, labels))
     return found
 
@@ -61,7 +59,7 @@ def evaluate_acts(run: Run, corpus: Corpus, model: ActClassifier) -> tuple[dict[
             run.announce("Weighing the transformer and the n-grams on the validation split")
             choose_blend(run, model, validation)
         run.announce("Scoring the test split")
-        predicted = predict_rows(model, test)
+        predicted = model.decode(test.dialogues, test.rows)
     used = np.bincount(gold[train.rows])
     metrics, details = score_acts(model.acts, gold[test.rows], predicted, int(used.argmax()))
     metrics["rater_agreement"] = test.labels.agreement(test.rows)
@@ -98,20 +96,6 @@ def choose_blend(run: Run, model: EncoderClassifier, validation: Labelled) -> No
             f"{name}: weights {blend.round(2)} for the transformer, the n-grams and rarity give accuracy "
             f"{accuracy(table):.4f} and macro-F1 {macro_f1(table):.4f} on validation, at the train split's mix of acts"
         )
-
-
-def predict_rows(model: ActClassifier, split: Labelled) -> np.ndarray:
-    """The acts of a split's rows as (row, view), decoded from the root down with no label in sight."""
-    wanted = np.zeros(len(split.dialogues.parents), bool)
-    climbers = split.rows
-    while len(climbers):
-        wanted[climbers] = True
-        climbers = np.unique(split.dialogues.parents[climbers])
-        climbers = climbers[(climbers >= 0) & ~wanted[climbers]]
-    acts = np.full((len(wanted), 2), -1)
-    for rows in chunks(np.flatnonzero(wanted)):
-        acts[rows] = model.predict(split.dialogues, rows, acts[:, BOTH]).argmax(axis=2)
-    return acts[split.rows]
 
 
 def rebuild_acts(folder: Path, saved: SavedModel, settings: ActSettings, tokenizer: Tokenizer) -> ActClassifier:

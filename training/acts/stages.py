@@ -37,7 +37,7 @@ class Labelled:
 
     def groups(self) -> list[np.ndarray]:
         """Runs of neighbouring rows, which are trained together since their windows overlap."""
-        roots = np.cumsum(self.dialogues.parents < 0)[self.rows]
+        roots = self.dialogues.trees[self.rows]
         trees = np.split(self.rows, np.flatnonzero(np.diff(roots)) + 1)
         return [tree[start : start + GROUP_ROWS] for tree in trees for start in range(0, len(tree), GROUP_ROWS)]
 

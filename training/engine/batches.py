@@ -20,8 +20,8 @@ class Samples:
     """How many terms each adds to the loss."""
     loss: Callable[[np.ndarray], torch.Tensor]
     """The sum of those terms over some samples."""
-    padded: bool = False
-    """Whether a batch costs as much as its longest sample allows, so that like lengths belong together."""
+    shapes: np.ndarray | None = None
+    """Where batches are padded: a number for each sample, by which those of like length are put together."""
 
     def __len__(self) -> int:
         return len(self.tokens)
@@ -36,8 +36,8 @@ def cut(numbers: np.ndarray, tokens: np.ndarray, budget: int) -> list[np.ndarray
 def epoch_batches(samples: Samples, budget: int, seed: int, epoch: int = 0) -> list[np.ndarray]:
     random = np.random.default_rng([seed, epoch])
     order = random.permutation(len(samples))
-    if samples.padded:
-        order = order[np.lexsort((samples.tokens[order], np.arange(len(order)) // POOL_SAMPLES))]
+    if samples.shapes is not None:
+        order = order[np.lexsort((samples.shapes[order], np.arange(len(order)) // POOL_SAMPLES))]
     batches = cut(order, samples.tokens, budget)
     return [batches[place] for place in random.permutation(len(batches))]
 

@@ -21,6 +21,7 @@ class Position:
     step: int = 0
     best_loss: float | None = None
     stale_validations: int = 0
+    setbacks: int = 0
 
 
 def save_tensors(path: Path, tensors: Mapping[str, torch.Tensor], notes: dict[str, str] | None = None) -> None:

@@ -30,6 +30,26 @@ def choose_device(wish: str) -> torch.device:
     return torch.device(("cuda" if torch.cuda.is_available() else "cpu") if wish == "auto" else wish)
 
 
+def has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def fuses_attention(device: torch.device) -> bool:
+    """On a CPU, torch's fused kernel is several times slower than plain products for sequences as short as ours."""
+    return device.type != "cpu"
+
+
+def attention_mask(hidden: torch.Tensor) -> torch.Tensor:
+    """Additive and float: some attention kernels take a boolean mask for numbers, and then hide nothing.
+
+    It is finite, so that a padding token that sees nothing gives no NaN.
+    """
+    device = hidden.device.type
+    return hidden.to(torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32) * -1e9
+
+
 def prepare_hardware(device: torch.device, settings: Settings, processes: int) -> Hardware:
     """Tune this process for speed and for repeatable results."""
     # torch counts the machine's cores, and joblib also knows a container's quota.
@@ -38,12 +58,12 @@ def prepare_hardware(device: torch.device, settings: Settings, processes: int) -
     torch.use_deterministic_algorithms(True, warn_only=True)
     torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     if device.type == "cuda":
-        native, name = torch.cuda.is_bf16_supported(including_emulation=False), torch.cuda.get_device_name(device)
+        name = torch.cuda.get_device_name(device)
     else:
         keep_freed_memory()
         threads = torch.get_num_threads()
-        native, name = torch.cpu._is_avx512_bf16_supported(), f"CPU, {threads} thread{'s' * (threads > 1)}"
-    bf16 = native if settings.precision == "auto" else settings.precision == "bf16"
+        name = f"CPU, {threads} thread{'s' * (threads > 1)}"
+    bf16 = has_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"
     name += ", bf16" if bf16 else ", fp32"
     return Hardware(device, bf16, f"{processes} × {name}" if processes > 1 else name)
 

@@ -1,7 +1,7 @@
 """The training loop."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
 
@@ -37,6 +37,10 @@ class Stage:
     train: Samples
     validation: Samples | None = None
     schedule: Schedule = warm_then_linear
+    setback: float = 1
+    """What the learning rate is multiplied by whenever a validation shows no progress."""
+    measures: dict[str, float] = field(default_factory=dict)
+    """Further figures to draw, which the loss function sets at each step."""
 
 
 def fit(run: Run, stage: Stage) -> None:
@@ -71,7 +75,7 @@ class Loop:
         batches = islice(batches, position.step * settings.accumulation, None)
         while position.step < position.steps:
             loss = self.take_step(position, list(islice(batches, settings.accumulation)))
-            pace.reach(position.step, loss)
+            pace.reach(position.step, loss, self.stage.measures)
             if position.step % interval == 0 or position.step == position.steps:
                 self.validate(position, interval)
                 self.save(position)
@@ -80,6 +84,8 @@ class Loop:
         self.load(self.best)
         self.stage.model.eval().zero_grad()
         self.run.steps_taken[self.stage.name] = position.step
+        # The next stage's first weights must not depend on whether this one was resumed.
+        torch.manual_seed(settings.seed + 1)
 
     def count_steps(self) -> int:
         """The steps that the epochs need, or as many as a short trial says will fit in the time."""
@@ -123,8 +129,9 @@ class Loop:
         self.require_finite(loss + norm, position.step + 1)
         if norm > 1:
             gradients.div_(norm)
+        share = self.stage.schedule(position.step, position.steps) * self.stage.setback**position.setbacks
         for group, peak in zip(self.stage.optimiser.param_groups, self.peak_rates, strict=True):
-            group["lr"] = peak * self.stage.schedule(position.step, position.steps)
+            group["lr"] = peak * share
         self.stage.optimiser.step()
         position.step += 1
         return loss
@@ -162,6 +169,7 @@ class Loop:
             self.best = {name: weight.to("cpu", copy=True) for name, weight in self.weights.items()}
             return
         position.stale_validations += 1
+        position.setbacks += 1
         if position.stale_validations == self.settings.patience:
             position.steps = position.step
             self.run.emit({"event": "planned", "stage": self.stage.name, "step": position.step, "steps": position.step})

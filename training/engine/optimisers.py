@@ -9,11 +9,18 @@ Schedule = Callable[[int, int], float]
 """From the step, counted from 0, and the number of steps to a share of the peak learning rate."""
 
 WARM_UP = 0.1
+LONGEST_WARM_UP = 4000
 HEAD_RATE = 1e-3
 
 
 def warm_then_linear(step: int, steps: int) -> float:
     return min(1, (step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps))
+
+
+def warm_then_root(step: int, steps: int) -> float:
+    """PLATO-2's: after the warm-up, the rate falls with the inverse square root of the step."""
+    progress = (step + 1) / min(LONGEST_WARM_UP, max(1, WARM_UP * steps))
+    return min(progress, progress**-0.5)
 
 
 def constant(step: int, steps: int) -> float:
@@ -22,6 +29,10 @@ def constant(step: int, steps: int) -> float:
 
 def trainable(parameters: Iterable[nn.Parameter]) -> list[nn.Parameter]:
     return [parameter for parameter in parameters if parameter.requires_grad]
+
+
+def adamw(parameters: Iterable[nn.Parameter], rate: float) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(trainable(parameters), rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
 
 
 def fine_tuner(backbone: nn.Module, head: nn.Module, rate: float) -> torch.optim.Optimizer:

@@ -1,5 +1,8 @@
 """Telling the user how a stage goes."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean
 from time import monotonic
 
 from training.engine.run import Run
@@ -15,21 +18,22 @@ class Pace:
     def __init__(self, run: Run, stage: str, step: int, steps: int) -> None:
         self.run, self.stage, self.first, self.steps = run, stage, step, steps
         self.started = self.reported = self.logged = monotonic()
-        self.losses: list[float] = []
+        self.unreported: dict[str, list[float]] = defaultdict(list)
         run.emit({"event": "planned", "stage": stage, "step": step, "steps": steps})
         run.log(f"{stage}: {steps} steps" + (f", resuming after step {step}" if step else ""))
 
-    def reach(self, step: int, loss: float | None = None) -> None:
+    def reach(self, step: int, loss: float | None = None, measures: Mapping[str, float] = {}) -> None:
         now, last = monotonic(), step == self.steps
-        if loss is not None:
-            self.losses.append(loss)
+        for name, value in ({} if loss is None else {"loss": loss, **measures}).items():
+            self.unreported[name].append(value)
         if step % max(1, self.steps // REPORTS) and not last and now - self.reported < REPORT_SECONDS:
             return
-        mean = sum(self.losses) / len(self.losses) if self.losses else None
+        means = {name: fmean(values) for name, values in self.unreported.items()}
         left = round((now - self.started) / (step - self.first) * (self.steps - step), 1)
-        self.run.emit({"event": "stepped", "stage": self.stage, "step": step, "loss": mean, "seconds_left": left})
-        self.reported, self.losses = now, []
+        self.run.emit({"event": "stepped", "stage": self.stage, "step": step, "means": means, "seconds_left": left})
+        self.reported = now
+        self.unreported.clear()
         if last or now - self.logged >= LOG_SECONDS:
-            figure = "" if mean is None else f", loss {mean:.4f}"
-            self.run.log(f"{self.stage}: step {step} of {self.steps}{figure}, {left:.0f} s left")
+            figures = "".join(f", {name} {mean:.4f}" for name, mean in means.items())
+            self.run.log(f"{self.stage}: step {step} of {self.steps}{figures}, {left:.0f} s left")
             self.logged = now

@@ -3,10 +3,10 @@
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from time import strftime
-from typing import Any
+from typing import Any, Self
 
 import orjson
 import torch
@@ -29,6 +29,7 @@ class Run:
     hardware: Hardware
     processes: PartialState
     steps_taken: dict[str, int] = field(default_factory=dict)
+    subfolder: str = ""
 
     @property
     def leads(self) -> bool:
@@ -37,7 +38,13 @@ class Run:
 
     @property
     def checkpoints(self) -> Path:
-        return self.folder / "checkpoints"
+        return self.folder / "checkpoints" / self.subfolder
+
+    def part(self, name: str, settings: Settings) -> Self:
+        """The run of a model that is trained along the way, with its own settings, tokenizer and checkpoints."""
+        part = replace(self, settings=settings, subfolder=name)
+        part.checkpoints.mkdir(exist_ok=True)
+        return part
 
     def log(self, line: str) -> None:
         if self.leads:
@@ -96,7 +103,7 @@ def claim_folder(run: Run, identity: dict[str, Any]) -> None:
     path = run.folder / "run.json"
     results = [run.folder / MODEL_FOLDER, run.folder / TAGS_FILE]
     # Without run.json, whatever lies in checkpoints/ is somebody else's.
-    if not any(work.exists() for work in [*results, *run.checkpoints.glob("*.safetensors" if path.exists() else "*")]):
+    if not any(work.exists() for work in [*results, *run.checkpoints.rglob("*.safetensors" if path.exists() else "*")]):
         shutil.rmtree(run.checkpoints)
         run.checkpoints.mkdir()
         path.write_bytes(orjson.dumps(identity, option=orjson.OPT_INDENT_2))

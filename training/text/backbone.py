@@ -14,8 +14,9 @@ from torch.nn import functional
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import SCRATCH, Settings
 from training.engine.batches import cut
+from training.engine.hardware import attention_mask, fuses_attention
 from training.text.packing import pack
-from training.text.tokens import fetching
+from training.text.pretrained import count_heads, fetch_config, fetch_weights, rebuild, require_room, with_dropout
 
 # Architectures known to honour position ids and a full attention mask. Any other gets a row for each sequence.
 PACKABLE = ("bert", "distilbert", "electra", "roberta", "xlm-roberta")
@@ -38,6 +39,8 @@ class Backbone(nn.Module):
 
     def forward(self, sequences: Sequence[Sequence[int]], seconds: Sequence[int] | None = None) -> torch.Tensor:
         """Mean token states, as (sequence, part, width). `seconds` says where each sequence's second part starts."""
+        if not fuses_attention(self.transformer.device) and self.transformer.config._attn_implementation != "eager":
+            self.transformer.set_attn_implementation("eager")
         lengths = np.array([len(sequence) for sequence in sequences])
         bounds = lengths if seconds is None else np.array(seconds)
         order = np.argsort(lengths, kind="stable")
@@ -66,9 +69,8 @@ class Backbone(nn.Module):
 
         inputs = {"input_ids": token, "attention_mask": (owner < count).long()}
         if self.packs:
-            # Additive and float: some attention kernels take a boolean mask for numbers, and then hide nothing.
             strangers = owner[:, None, :, None] != owner[:, None, None, :]
-            inputs |= {"attention_mask": strangers * -1e9, "position_ids": position + self.first_position}
+            inputs |= {"attention_mask": attention_mask(strangers), "position_ids": position + self.first_position}
         if self.has_types:
             inputs["token_type_ids"] = part
         states = self.transformer(**inputs).last_hidden_state.float().flatten(0, 1)
@@ -80,48 +82,24 @@ class Backbone(nn.Module):
 
 def new_backbone(settings: Settings, vocabulary: int, longest: int) -> Backbone:
     """The backbone that the settings name, for sequences of up to `longest` tokens."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     if settings.backbone == SCRATCH:
         config = transformers.BertConfig(
             vocab_size=vocabulary,
             hidden_size=settings.width,
             num_hidden_layers=settings.layers or 4,
-            num_attention_heads=settings.width // 64 if settings.width % 64 == 0 else 1,
+            num_attention_heads=count_heads(settings.width),
             intermediate_size=4 * settings.width,
             max_position_embeddings=longest,
         )
         return Backbone(transformers.AutoModel.from_config(with_dropout(config, settings.dropout)))
-    with fetching(settings.backbone):
-        config = transformers.AutoConfig.from_pretrained(settings.backbone, trust_remote_code=False)
-        if config.is_encoder_decoder:
-            raise Refused(f"{settings.backbone} is an encoder-decoder. Choose an encoder, such as a BERT, as backbone.")
-        config.num_hidden_layers = min(config.num_hidden_layers, settings.layers or config.num_hidden_layers)
-        transformer = transformers.AutoModel.from_pretrained(
-            settings.backbone,
-            config=with_dropout(config, settings.dropout),
-            dtype=torch.float32,
-            use_safetensors=True,
-            trust_remote_code=False,
-        )
-    # The word table is most of a small model. A dialogue corpus teaches it little, and updating it is slow.
-    transformer.get_input_embeddings().requires_grad_(False)
-    backbone = Backbone(transformer)
-    if longest > (room := getattr(config, "max_position_embeddings", longest) - backbone.first_position):
-        raise Refused(f"{settings.backbone} reads {room} tokens at most, and needs {longest} here. Lower max_tokens.")
+    config = fetch_config(settings)
+    if config.is_encoder_decoder:
+        raise Refused(f"{settings.backbone} is an encoder-decoder. Choose an encoder, such as a BERT, as backbone.")
+    backbone = Backbone(fetch_weights(transformers.AutoModel, settings, config))
+    require_room(settings, config, longest + backbone.first_position)
     return backbone
-
-
-def with_dropout(config: Any, rate: float) -> Any:
-    for name, value in config.to_dict().items():
-        if isinstance(value, float) and ("dropout" in name or name.endswith("pdrop")):
-            setattr(config, name, float(rate))
-    return config
 
 
 def saved_backbone(folder: Path) -> Backbone:
     """The backbone of a saved model, before its weights are loaded."""
-    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
-    # A configuration can name an attention kernel to download, so its choice is dropped.
-    options = {"trust_remote_code": False, "attn_implementation": None, "dtype": torch.float32}
-    return Backbone(transformers.AutoModel.from_config(config, **options))
+    return Backbone(rebuild(transformers.AutoModel, folder))

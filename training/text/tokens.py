@@ -99,6 +99,12 @@ def read_tokenizer(path: Path) -> Tokenizer:
     return tokenizer
 
 
+def opening_pieces(tokenizer: Tokenizer, texts: Sequence[str], most: int) -> list[list[int]]:
+    """Token ids for a generator: no marks are added, and a long text loses its end, so that what is left reads on."""
+    short = [text[: most * PIECE_CHARACTERS] for text in texts]
+    return [encoding.ids[:most] for encoding in tokenizer.encode_batch_fast(short, add_special_tokens=False)]
+
+
 def tokenize(tokenizer: Tokenizer, texts: Sequence[str], most: int) -> list[list[int]]:
     """Token ids, never none. A long text loses its middle: its end often says what it is for."""
     head, tail, reach = most // 2, most - most // 2, most * PIECE_CHARACTERS

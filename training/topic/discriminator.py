@@ -54,13 +54,15 @@ class TopicDiscriminator(Model):
         return expit(opinions @ self.blend.cpu().numpy())
 
     @torch.no_grad()
+    def scores(self, dialogues: Dialogues, rows: np.ndarray) -> np.ndarray:
+        """The probability that each row continues the dialogue above it."""
+        return self.weigh(self.opinions(dialogues, dialogues.ancestors(rows, self.settings.context)))
+
     def score(self, context: Sequence[str], utterance: str) -> float:
         """The probability that `utterance` continues the dialogue so far."""
         if isinstance(context, str) or not context:
             raise Refused("Give the dialogue so far as a list of one utterance or more.")
-        dialogues = Dialogues.from_turns([*context, utterance])
-        links = dialogues.ancestors(np.array([len(context)]), self.settings.context)
-        return float(self.weigh(self.opinions(dialogues, links))[0])
+        return float(self.scores(*Dialogues.from_chains([[*context, utterance]]))[0])
 
     def switches(self, context: Sequence[str], utterance: str) -> bool:
         """Whether `utterance` leaves the topic, so that a generator should be given it alone."""

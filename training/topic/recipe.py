@@ -10,7 +10,6 @@ from tokenizers import Tokenizer
 from torch.nn import functional
 
 from dialoguegraph.corpus import Corpus
-from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import SavedModel, TopicSettings
 from dialoguegraph.splits import TEST, TRAIN, VALIDATION
 from training.blending import fit_blend
@@ -19,6 +18,7 @@ from training.engine.batches import Samples
 from training.engine.loop import Stage, fit
 from training.engine.optimisers import fine_tuner
 from training.engine.run import Run
+from training.failures import TooLittleData
 from training.text.backbone import new_backbone, saved_backbone
 from training.text.tokens import prepare_tokenizer
 from training.topic.discriminator import TopicDiscriminator
@@ -61,7 +61,7 @@ def split_pairs(corpus: Corpus, settings: TopicSettings, *splits: str) -> list[P
 def train_topic(run: Run, corpus: Corpus, settings: TopicSettings) -> TopicDiscriminator:
     train, validation = split_pairs(corpus, settings, TRAIN, VALIDATION)
     if not len(train.links):
-        raise Refused(
+        raise TooLittleData(
             "The train split needs replies from two topics or trees. Collect or import more, then train again."
         )
     rows = np.flatnonzero(in_split(corpus.utterances, TRAIN))
@@ -76,7 +76,7 @@ def train_topic(run: Run, corpus: Corpus, settings: TopicSettings) -> TopicDiscr
             return functional.binary_cross_entropy_with_logits(logits, true, reduction="sum")
 
         tokens = model.count_tokens(pairs.dialogues, pairs.links)[pairs.links].sum(axis=1)
-        return Samples(tokens, np.ones(len(tokens), int), loss, padded=not backbone.packs)
+        return Samples(tokens, np.ones(len(tokens), int), loss, None if backbone.packs else tokens)
 
     run.announce("Cutting the pairs into batches")
     optimiser = fine_tuner(backbone, model.head, settings.learning_rate)
