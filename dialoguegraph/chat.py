@@ -4,12 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from dialoguegraph.errors import Refused
+
 GENERATORS = ("plato", "dagm")
 VARIANTS: dict[str, dict[str, dict[str, Any]]] = {
     "plato": {"no-switch": {"switch": False}},
     "dagm": {"sl": {"policy": "sl"}},
 }
 """For each generator's recipe, what `NAME:VARIANT` changes in a prompt."""
+
+
+def require_generator(recipe: str) -> None:
+    if recipe not in GENERATORS:
+        raise Refused(f"This is a model of the recipe {recipe}. Only {' and '.join(GENERATORS)} models can talk.")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def load_model(folder: str | PathLike[str], device: str = "auto") -> Any:
-    """Load a saved act classifier or topic discriminator, on a GPU when there is one."""
+    """Load a saved model of any recipe, on a GPU when there is one."""
     # Importing torch takes seconds, which `--help` and a mistyped setting should not wait for.
     from training.saving import read_saved
 

@@ -5,11 +5,14 @@ from typing import Any
 
 import orjson
 
+from dialoguegraph.chat import GENERATORS
 from dialoguegraph.recipes import RECIPES, SavedModel
 
 USAGE = {
     "acts": 'model.tag(["Shall we get lunch?", "Yes, I am starving."])  # an act for each utterance',
     "topic": 'model.switches(["Shall we get lunch?"], "My laptop will not start.")  # has the topic changed?',
+    "plato": 'model.reply(["Shall we get lunch?"]).text  # .candidates and .switched say why',
+    "dagm": 'model.reply(["Shall we get lunch?"]).text  # .act and .act_probabilities say why',
 }
 
 
@@ -18,8 +21,9 @@ def write_card(path: Path, model: SavedModel) -> None:
     facts = {"snapshot": model.snapshot, "preset": model.preset, "device": model.details["device"]}
     if model.acts:
         facts["acts"] = ", ".join(model.acts)
+    task = "text-generation" if model.recipe in GENERATORS else "text-classification"
     sections = [
-        f"---\nlanguage: {orjson.dumps(model.language).decode()}\npipeline_tag: text-classification\n---",
+        f"---\nlanguage: {orjson.dumps(model.language).decode()}\npipeline_tag: {task}\n---",
         f"# {recipe.title}",
         f"Trained with DialogueGraph. {model.details.get('caution', '')}".strip(),
         table(facts),

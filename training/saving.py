@@ -1,10 +1,12 @@
 """A model's folder: safetensors, JSON and a card. Nothing in it is ever run as code."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
 from safetensors.torch import load_file
 
+from dialoguegraph.chat import require_generator
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import CARD_FILE, RECIPES, WEIGHTS_FILE, SavedModel, read_model, write_model
 from dialoguegraph.writing.whole import whole_folder
@@ -12,19 +14,19 @@ from training.card import write_card
 from training.engine.checkpoints import save_tensors
 from training.engine.hardware import choose_device
 from training.failures import explain_failure
+from training.generator import Generator
 from training.model import Model
 from training.registry import IMPLEMENTATIONS
-from training.text.backbone import Backbone
 from training.text.tokens import TOKENIZER_FILE, read_tokenizer
 
 
-def write_saved(folder: Path, model: Model, description: SavedModel) -> None:
+def write_saved(folder: Path, model: Model, description: SavedModel, needed: Path | None = None) -> None:
+    """`needed` is the folder of the model that this one builds on. A copy goes inside, under its recipe's name."""
     with whole_folder(folder) as draft:
         save_tensors(draft / WEIGHTS_FILE, model.state_dict())
-        model.tokenizer.save(str(draft / TOKENIZER_FILE))
-        for module in model.modules():
-            if isinstance(module, Backbone):
-                module.save_config(draft)
+        model.save_parts(draft)
+        if needed:
+            shutil.copytree(needed, draft / RECIPES[description.recipe].needs)
         write_model(draft, description)
         write_card(draft / CARD_FILE, description)
 
@@ -32,9 +34,11 @@ def write_saved(folder: Path, model: Model, description: SavedModel) -> None:
 def read_saved(folder: Path, device: str) -> Any:
     description = read_model(folder)
     settings = RECIPES[description.recipe].presets["tiny"].changed(description.settings)
+    inner = RECIPES[description.recipe].needs
+    needed = [read_saved(folder / inner, device) if (folder / inner).is_dir() else None] if inner else []
     try:
         tokenizer = read_tokenizer(folder / TOKENIZER_FILE)
-        model = IMPLEMENTATIONS[description.recipe].rebuild(folder, description, settings, tokenizer)
+        model = IMPLEMENTATIONS[description.recipe].rebuild(folder, description, settings, tokenizer, *needed)
         weights = load_file(folder / WEIGHTS_FILE)
         # The n-gram tables are as large as the training data made them.
         for name, buffer in model.named_buffers():
@@ -47,3 +51,8 @@ def read_saved(folder: Path, device: str) -> Any:
             f"The model in {folder} cannot be loaded. Its files may be damaged or mixed up. {cause}"
         ) from error
     return model.to(choose_device(device)).eval()
+
+
+def read_generator(folder: Path, device: str = "auto") -> Generator:
+    require_generator(read_model(folder).recipe)
+    return read_saved(folder, device)

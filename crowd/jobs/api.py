@@ -23,6 +23,9 @@ class TrainingSerializer(serializers.Serializer):
     snapshot = serializers.CharField(
         default="", allow_blank=True, help_text="Its name. Without one, the job takes its own"
     )
+    builds_on = serializers.CharField(
+        default="", allow_blank=True, help_text="For a generator: the name of a topic or acts model, or 'new'"
+    )
 
 
 class ModelUploadSerializer(serializers.Serializer):
@@ -37,14 +40,16 @@ class ThresholdSerializer(serializers.Serializer):
 class Jobs(ProjectView):
     @extend_schema(operation_id="list_jobs", responses=JobSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        jobs = self.project.jobs.select_related("model", "snapshot").defer("log").order_by("-pk")
+        jobs = self.project.jobs.select_related("model", "builds_on", "snapshot").defer("log").order_by("-pk")
         return Response(JobSerializer(jobs, many=True).data)
 
     @extend_schema(operation_id="train", request=TrainingSerializer, responses=JobStatusSerializer)
     def post(self, request: Request, slug: str) -> Response:
         asked = self.parse(TrainingSerializer)
         refuse_paths(self.admin, asked["settings"])
-        job = queue_training(self.project, asked["recipe"], asked["preset"], asked["settings"], asked["snapshot"])
+        job = queue_training(
+            self.project, asked["recipe"], asked["preset"], asked["settings"], asked["snapshot"], asked["builds_on"]
+        )
         return Response(JobStatusSerializer(job).data)
 
 

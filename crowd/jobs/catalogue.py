@@ -60,6 +60,8 @@ def delete_model(model: TrainedModel) -> None:
     """Delete a model with its files and its tags."""
     if job := model.jobs.filter(state__in=ACTIVE).first():
         raise Refused(f"Job {job.pk} is tagging with {model.name}. Cancel it first, or let it finish.")
+    if job := model.dependants.exclude(state=Job.State.DONE).first():
+        raise Refused(f"Job {job.pk} builds on {model.name}. Let it finish, or delete it first.")
     model.predictions.all().delete()
     model.delete()
     transaction.on_commit(lambda: shutil.rmtree(model.folder, ignore_errors=True))

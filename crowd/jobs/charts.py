@@ -76,9 +76,12 @@ def loss_chart(title: str, series: list[Series], steps: int) -> Chart | None:
     return Chart(title, "Step", x, y, [line for line in series if line.points])
 
 
-def stage_chart(stage: Stage) -> Chart | None:
+def stage_charts(stage: Stage) -> list[Chart]:
     series = [Series("Training", stage.losses, 1), Series("Validation", stage.validation_losses, 2, dashed=True)]
-    return loss_chart(f"Loss: {stage.name}", series, stage.steps)
+    charts = [loss_chart(f"Loss: {stage.name}", series, stage.steps)]
+    for name, points in stage.measures.items():
+        charts.append(loss_chart(f"{name.capitalize()}: {stage.name}", [Series("Training", points, 1)], stage.steps))
+    return [chart for chart in charts if chart]
 
 
 def comparison_charts(runs: dict[str, list[Stage]]) -> list[Chart]:

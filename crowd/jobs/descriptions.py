@@ -16,6 +16,9 @@ def check_description(saved: SavedModel) -> None:
         "metrics": all(map(is_figure, figures.values())) and set(RECIPES[saved.recipe].metrics) <= set(figures),
         "confusion": not confusion or (is_list(confusion, size) and all(is_counts(row, size) for row in confusion)),
         "per_act": is_table(per_act, "act", ["precision", "recall", "f1", "support"]),
+        "control": is_table(
+            saved.details.get("control") or [], "act", ["act_match", "commonest_reply", "share_sl", "share_rl"]
+        ),
         "curve": is_table(curve, "threshold", ["threshold", "precision", "recall"]),
     }
     for name, passed in checks.items():

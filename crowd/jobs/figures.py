@@ -13,8 +13,16 @@ TITLES = {
     "rater_agreement": "Raters' own agreement",
     "past_only_accuracy": "Accuracy, past only",
     "past_only_macro_f1": "Macro-F1, past only",
+    "latents_used": "Latents in use",
+    "recall_at_1": "True reply first among 10",
+    "act_match": "Replies with the forced act",
+    "length_sl": "Turns before self-play",
+    "length_rl": "Turns after self-play",
+    "distinct_2": "Distinct-2",
 }
 PERCENTAGES = {"accuracy", "past_only_accuracy", "majority_accuracy", "rater_agreement", "precision", "recall"}
+PERCENTAGES |= {"recall_at_1", "act_match", "commonest_reply", "policy_accuracy", "bigram_accuracy"}
+PERCENTAGES |= {"share_sl", "share_rl"}
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ def figure(name: str, value: Any) -> Figure:
         return Figure(title, "–")
     if name in PERCENTAGES:
         return Figure(title, f"{value:.1%}")
-    return Figure(title, f"{value:,}" if isinstance(value, int) else f"{value:.3f}")
+    return Figure(title, f"{value:,}" if isinstance(value, int) else f"{value:.{3 if abs(value) < 2 else 1}f}")
 
 
 def figures(metrics: dict[str, Any]) -> dict[str, Figure]:

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.html import format_html
 
+from crowd.jobs.bases import NEW
 from crowd.projects.models import Project
 from dialoguegraph.recipes import PRESETS, RECIPES, explain_settings, resolve_settings
 
@@ -34,6 +35,10 @@ class TrainingForm(forms.Form):
         ]
         self.fields["snapshot"] = forms.ChoiceField(label="Data", choices=snapshots, required=False)
         recipe, preset = self.chosen("recipe", RECIPES), self.chosen("preset", PRESETS)
+        if need := RECIPES[recipe].needs:
+            names = project.trained_models.filter(recipe=need).order_by("-pk").values_list("name", flat=True)
+            choices = [("", "The latest that suits, or a new one"), (NEW, "A new one"), *((n, n) for n in names)]
+            self.fields["builds_on"] = forms.ChoiceField(label=RECIPES[need].title, choices=choices, required=False)
         for setting in explain_settings(resolve_settings(recipe, preset, {}, project.language)):
             widget: forms.Widget = forms.TextInput({"placeholder": str(setting["value"])})
             if setting["choices"]:
@@ -49,6 +54,11 @@ class TrainingForm(forms.Form):
     @property
     def settings(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith(SETTING)]
+
+    @property
+    def options(self) -> list[forms.BoundField]:
+        """The fields that change with the recipe and preset."""
+        return [field for field in self if field.name == "builds_on"] + self.settings
 
     @property
     def overrides(self) -> dict[str, str]:

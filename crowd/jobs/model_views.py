@@ -46,7 +46,8 @@ def model(request: HttpRequest, project: Project, name: str) -> HttpResponse:
     }
     if model.recipe == "acts":
         context["matrix"] = confusion_matrix(saved.acts, saved.details.get("confusion") or [])
-        context["per_act"] = [(row["act"], figures({**row, "act": None})) for row in saved.details.get("per_act") or []]
+    rows = saved.details.get("control" if model.recipe == "dagm" else "per_act") or []
+    context["per_act"] = [(row["act"], figures({**row, "act": None})) for row in rows]
     if model.recipe == "topic" and saved.details.get("curve"):
         context["chart"] = threshold_chart(saved.details["curve"], saved.metrics["threshold"])
     return render(request, "jobs/model.html", context)

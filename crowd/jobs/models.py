@@ -53,6 +53,8 @@ class Job(models.Model):
     snapshot = models.ForeignKey("crowd.Snapshot", models.RESTRICT, null=True, related_name="jobs")
     # What it trained, or what it tags with.
     model = models.ForeignKey("crowd.TrainedModel", models.SET_NULL, null=True, related_name="jobs")
+    # The classifier or discriminator that a generator builds on. Without one, the job trains it first.
+    builds_on = models.ForeignKey("crowd.TrainedModel", models.SET_NULL, null=True, related_name="dependants")
     path = models.CharField(max_length=20, default=new_path, editable=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)

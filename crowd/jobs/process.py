@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NoReturn
 
 from dialoguegraph.errors import Refused
 
 TETHER = Path(__file__).with_name("tether.py")
 # The folder that holds the three packages, in a checkout and in an installation alike.
 PACKAGES = Path(__file__).resolve().parents[2]
-LIBRARIES = ("torch", "transformers", "accelerate", "sentencepiece", "sklearn")
+LIBRARIES = ("torch", "transformers", "accelerate", "sentencepiece", "sklearn", "sacrebleu")
 
 
 def require_training_libraries() -> None:
@@ -22,6 +23,12 @@ def require_training_libraries() -> None:
             f"Training needs libraries that are not installed here ({', '.join(missing)}). "
             'Install them with: pip install "dialoguegraph[train]"'
         )
+
+
+def run_in_front(arguments: list[str]) -> NoReturn:
+    """Give `python -m training` this command's terminal, and end as it ends."""
+    require_training_libraries()
+    sys.exit(subprocess.call([sys.executable, "-m", "training", *arguments], cwd=PACKAGES))
 
 
 @contextmanager

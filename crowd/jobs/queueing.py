@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from crowd.jobs.attempts import end_jobs
+from crowd.jobs.bases import choose_base
 from crowd.jobs.devices import offered_devices
 from crowd.jobs.messages import send_job
 from crowd.jobs.models import ACTIVE, STOPPED, TAG, Job, TrainedModel
@@ -15,23 +16,33 @@ from crowd.jobs.process import require_training_libraries
 from crowd.jobs.routing import queue_of
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
-from dialoguegraph.recipes import resolve_settings
+from dialoguegraph.recipes import need_of, resolve_settings
 
 
 def queue_training(
-    project: Project, recipe: str, preset: str, overrides: Mapping[str, Any], snapshot_name: str = ""
+    project: Project,
+    recipe: str,
+    preset: str,
+    overrides: Mapping[str, Any],
+    snapshot_name: str = "",
+    builds_on: str = "",
 ) -> Job:
     """Check the choices and queue a job. Without a snapshot, the job takes one when it starts."""
     settings = resolve_settings(recipe, preset, overrides, project.language)
+    need = need_of(recipe, settings)
+    base = choose_base(project, recipe, need, preset, builds_on)
     snapshot = project.snapshots.filter(name=snapshot_name).first()
     if snapshot is None:
         if snapshot_name:
             raise Refused(f"{project.slug} has no snapshot called {snapshot_name}.", field="snapshot")
         require_utterances(project)
-        if recipe == "acts" and not project.judgments.counted().exists():
+        if "acts" in (recipe, base is None and need) and not project.judgments.counted().exists():
             raise Refused("An act classifier learns from labels, and there are none yet. Collect or import some first.")
     checked = {name: getattr(settings, name) for name in overrides}
-    return queue_job(project, recipe=recipe, preset=preset, settings=checked, snapshot=snapshot)
+    if base and base.threshold is not None:
+        # A setting of 0 would mean the threshold from training.
+        checked.setdefault("threshold", base.threshold or 1e-9)
+    return queue_job(project, recipe=recipe, preset=preset, settings=checked, snapshot=snapshot, builds_on=base)
 
 
 def queue_tagging(project: Project, model: TrainedModel) -> Job:

@@ -123,6 +123,8 @@ class Attempt:
 def command_of(job: Job) -> list[str]:
     assert job.snapshot is not None
     command = [sys.executable, "-m", "training", job.recipe, f"--data={job.snapshot.folder}", f"--out={job.folder}"]
+    if job.builds_on:
+        command.append(f"--with={job.builds_on.folder}")
     if not job.is_tagging:
         return [*command, f"--preset={job.preset}", *(f"--set={name}={value}" for name, value in job.settings.items())]
     if job.model is None:

@@ -13,13 +13,14 @@ from crowd.jobs.routing import obstacle_of, place_of
 class JobSerializer(serializers.ModelSerializer[Job]):
     job = serializers.IntegerField(source="pk")
     model = serializers.SlugRelatedField[Any](slug_field="name", read_only=True, allow_null=True)
+    builds_on = serializers.SlugRelatedField[Any](slug_field="name", read_only=True, allow_null=True)
     snapshot = serializers.CharField(source="snapshot.name", allow_null=True)
     metrics = serializers.SerializerMethodField()
 
     class Meta:
         model = Job
         fields = ["job", "state", "model", "metrics", "recipe", "preset", "settings", "snapshot", "device", "error"]
-        fields += ["created_at", "started_at", "finished_at"]
+        fields += ["builds_on", "created_at", "started_at", "finished_at"]
 
     def get_metrics(self, job: Job) -> dict[str, Any] | None:
         return metrics_of(job)

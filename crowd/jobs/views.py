@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from crowd.exports.downloads import download
-from crowd.jobs.charts import stage_chart
+from crowd.jobs.charts import stage_charts
 from crowd.jobs.comparison import compare_jobs
 from crowd.jobs.devices import offered_devices
 from crowd.jobs.figures import headline
@@ -34,7 +34,14 @@ def jobs(request: HttpRequest, project: Project) -> HttpResponse:
         try:
             refuse_paths(request.admin, form.overrides)  # type: ignore[attr-defined]
             chosen = form.cleaned_data
-            job = queue_training(project, chosen["recipe"], chosen["preset"], form.overrides, chosen["snapshot"])
+            job = queue_training(
+                project,
+                chosen["recipe"],
+                chosen["preset"],
+                form.overrides,
+                chosen["snapshot"],
+                chosen.get("builds_on", ""),
+            )
             return redirect("job", project.slug, job.pk)
         except Refused as refusal:
             form.add_error(None, str(refusal))
@@ -74,7 +81,7 @@ def job(request: HttpRequest, project: Project, job_id: int) -> HttpResponse:
         "project": project,
         "place": place_of(job),
         "obstacle": obstacle_of(job),
-        "charts": [chart for chart in map(stage_chart, progress.stages.values()) if chart],
+        "charts": [chart for stage in progress.stages.values() for chart in stage_charts(stage)],
         "again": urlencode({**choices, **{SETTING + name: value for name, value in job.settings.items()}}),
     }
     return render(request, "jobs/job.html", context)

@@ -1,7 +1,16 @@
 """What can be trained, and the files through which a training run reports. Nothing here needs torch."""
 
-from dialoguegraph.recipes.catalogue import PRESETS, RECIPES, Recipe, find_recipe, resolve_settings
+from dialoguegraph.recipes.catalogue import (
+    PRESETS,
+    RECIPES,
+    Recipe,
+    find_recipe,
+    need_of,
+    require_fit,
+    resolve_settings,
+)
 from dialoguegraph.recipes.events import EVENTS_FILE, Event, Progress, Stage, append_event, read_progress
+from dialoguegraph.recipes.generators import DagmSettings, GeneratorSettings, PlatoSettings
 from dialoguegraph.recipes.saved import (
     CARD_FILE,
     MODEL_FILE,
@@ -32,7 +41,10 @@ __all__ = [
     "TAGS_FILE",
     "WEIGHTS_FILE",
     "ActSettings",
+    "DagmSettings",
     "Event",
+    "GeneratorSettings",
+    "PlatoSettings",
     "Progress",
     "Recipe",
     "SavedModel",
@@ -42,9 +54,11 @@ __all__ = [
     "append_event",
     "explain_settings",
     "find_recipe",
+    "need_of",
     "parse_overrides",
     "read_model",
     "read_progress",
+    "require_fit",
     "resolve_settings",
     "write_model",
 ]

@@ -1,21 +1,22 @@
 """The recipes and their presets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from dialoguegraph.errors import Refused
+from dialoguegraph.recipes.generators import DagmSettings, PlatoSettings
 from dialoguegraph.recipes.settings import SCRATCH, ActSettings, Settings, TopicSettings
 
 PRESETS = {
     "tiny": "Seconds, with no download. For trying things out",
-    "cpu": "Useful on a laptop, in a quarter of an hour at most",
+    "cpu": "Useful on a laptop, in a quarter of an hour for a classifier and under an hour for a generator",
     "gpu": "The best results on one card",
     "paper": "The paper's model and sizes",
 }
 
 # (English, any other language): an English vocabulary turns Japanese and Chinese into unknowns.
-BACKBONES = {
+ENCODERS = {
     "tiny": (SCRATCH, SCRATCH),
     "cpu": ("sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
     "gpu": ("FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"),
@@ -42,6 +43,9 @@ class Recipe:
     metrics: tuple[str, ...]
     """The headline metrics, most important first."""
     presets: Mapping[str, Settings]
+    backbones: Mapping[str, tuple[str, str]] = field(default_factory=ENCODERS.copy)
+    needs: str = ""
+    """The recipe of a model that this one builds on and carries with it."""
 
 
 ACTS = Recipe(
@@ -80,7 +84,100 @@ TOPIC = Recipe(
     },
 )
 
-RECIPES = {recipe.name: recipe for recipe in (ACTS, TOPIC)}
+FROM_SCRATCH = dict.fromkeys(PRESETS, (SCRATCH, SCRATCH))
+TINY_GENERATOR = TINY | {"max_tokens": 24, "batch_tokens": 512, "test_replies": 50}
+
+PLATO = Recipe(
+    name="plato",
+    title="PLATO-JDS",
+    summary="Chats by writing 20 candidates and ranking them, and notices changes of topic. It needs no labels.",
+    metrics=("perplexity", "latents_used", "recall_at_1"),
+    presets={
+        "tiny": PlatoSettings(**TINY_GENERATOR, ranker="plato", context_tokens=64),
+        "cpu": PlatoSettings(
+            minutes=42, epochs=2, layers=3, width=192, vocabulary=6000, learning_rate=1.5e-3, patience=3
+        ),
+        "gpu": PlatoSettings(
+            **FULL_SIZE | {"learning_rate": 3e-4},
+            width=512,
+            vocabulary=16_000,
+            batch_tokens=4096,
+            max_tokens=128,
+            context_tokens=384,
+            reply_tokens=64,
+            epochs=6,
+            pair_epochs=3,
+            ranker_epochs=3,
+        ),
+        "paper": PlatoSettings(
+            **FULL_SIZE | {"learning_rate": 1e-4},
+            layout="paper",
+            ranker="plato",
+            schedule="root",
+            layers=24,
+            width=1024,
+            vocabulary=48_000,
+            batch_tokens=2048,
+            accumulation=4,
+            max_tokens=128,
+            context_tokens=384,
+            reply_tokens=64,
+            epochs=10,
+            pair_epochs=10,
+            ranker_epochs=3,
+        ),
+    },
+    backbones=FROM_SCRATCH | {"gpu": ("HuggingFaceTB/SmolLM2-135M", SCRATCH)},
+    needs="topic",
+)
+
+DAGM = Recipe(
+    name="dagm",
+    title="DAGM",
+    summary="Chats by choosing an act and then a reply with that act, and learns by self-play. It needs labels.",
+    metrics=("act_match", "recall_at_1", "length_sl", "length_rl"),
+    presets={
+        "tiny": DagmSettings(
+            **TINY_GENERATOR, embedding=32, reply_tokens=16, updates=3, dialogues=2, rollouts=1, test_dialogues=20
+        ),
+        "cpu": DagmSettings(
+            minutes=45, epochs=4, width=192, vocabulary=6000, max_tokens=32, learning_rate=3e-3, patience=3
+        ),
+        "gpu": DagmSettings(
+            **FULL_SIZE | {"learning_rate": 1e-3, "dropout": 0.2},
+            epochs=15,
+            width=512,
+            embedding=256,
+            vocabulary=16_000,
+            batch_tokens=2048,
+            beam=10,
+            updates=300,
+            dialogues=60,
+            rollouts=4,
+        ),
+        "paper": DagmSettings(
+            optimiser="paper",
+            learning_rate=1.0,
+            policy_rate=0.05,
+            epochs=20,
+            validations=20,
+            patience=2,
+            width=1024,
+            embedding=620,
+            vocabulary=30_000,
+            batch_tokens=2048,
+            beam=20,
+            guidance=0,
+            dialogues=60,
+            states=20,
+            rollouts=10,
+        ),
+    },
+    backbones=FROM_SCRATCH,
+    needs="acts",
+)
+
+RECIPES = {recipe.name: recipe for recipe in (ACTS, TOPIC, PLATO, DAGM)}
 
 
 def find_recipe(name: str) -> Recipe:
@@ -95,6 +192,21 @@ def resolve_settings(recipe: str, preset: str, overrides: Mapping[str, Any], lan
     if preset not in presets:
         raise Refused(f"There is no preset '{preset}'. Choose from: {', '.join(presets)}.", field="preset")
     settings = presets[preset].changed(overrides)
-    english, multilingual = BACKBONES[preset]
-    default = english if language.partition("-")[0] == "en" else multilingual
-    return settings.changed({"backbone": settings.backbone or default})
+    foreign = language.partition("-")[0] != "en"
+    settings = settings.changed({"backbone": settings.backbone or RECIPES[recipe].backbones[preset][foreign]})
+    if isinstance(settings, PlatoSettings):
+        return settings.changed({"encoder": settings.encoder or ENCODERS[preset][foreign]})
+    if isinstance(settings, DagmSettings) and settings.backbone != SCRATCH:
+        raise Refused("DAGM's networks are GRUs that start from scratch, so it takes no backbone.", field="settings")
+    return settings
+
+
+def need_of(recipe: str, settings: Settings) -> str:
+    """The recipe of the model that a run builds on, if there is one."""
+    return "" if isinstance(settings, DagmSettings) and settings.acts == "off" else RECIPES[recipe].needs
+
+
+def require_fit(recipe: str, need: str, offered: str) -> None:
+    if offered != need:
+        wanted = f"a model of the recipe {need}, and this one is of {offered}" if need else "no other model"
+        raise Refused(f"This {recipe} run builds on {wanted}.", field="builds_on")

@@ -29,7 +29,6 @@ class Settings:
     dropout: float = setting(0.0, "Share of activations dropped in training", 0, 0.9)
     validations: int = setting(8, "Times the validation loss is measured", 1, 1000)
     patience: int = setting(0, "Validations without progress before going back to the best. 0 keeps the last", 0, 1000)
-    ngrams: int = setting(3, "Longest n-gram of the sparse model that is blended in. 0 leaves it out", 0, 5)
     max_tokens: int = setting(64, "Tokens read of one utterance", 4, 256)
     layers: int = setting(0, "Layers of the backbone that are kept. 0 keeps all, or builds 4 from scratch", 0, 128)
     width: int = setting(128, "Size of a backbone trained from scratch, or of word vectors", 8, 4096)
@@ -47,15 +46,24 @@ class Settings:
                 raise Refused(f"There is no setting '{name}'. Choose from: {', '.join(known)}.", field="settings")
         return replace(self, **{name: read_value(known[name], value) for name, value in overrides.items()})
 
+    def share(self, time: float, **changes: Any) -> Self:
+        """The settings of one stage, which gets this share of the time budget."""
+        return replace(self, minutes=self.minutes * time, **changes)
+
 
 @dataclass(frozen=True)
-class ActSettings(Settings):
+class ClassifierSettings(Settings):
+    ngrams: int = setting(3, "Longest n-gram of the sparse model that is blended in. 0 leaves it out", 0, 5)
+
+
+@dataclass(frozen=True)
+class ActSettings(ClassifierSettings):
     model: str = setting("encoder", "A transformer, or the DAGM paper's biGRUs", choices=("encoder", "gru"))
     vectors: str = setting("", "For 'gru': a word2vec text file. Empty learns vectors from the snapshot")
 
 
 @dataclass(frozen=True)
-class TopicSettings(Settings):
+class TopicSettings(ClassifierSettings):
     context: int = setting(3, "Earlier utterances that are read", 1, 7)
     threshold: float = setting(0.0, "Score below which the topic has changed. 0 chooses it from 'recall'", 0, 1)
     recall: float = setting(0.9, "Share of true validation replies that must keep their context", 0.01, 1)

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crowd.jobs.charts import BOTTOM, LEFT, RIGHT, TOP, round_ticks, stage_chart
+from crowd.jobs.charts import BOTTOM, LEFT, RIGHT, TOP, round_ticks, stage_charts
 from dialoguegraph.recipes import Stage
 
 
@@ -11,13 +11,13 @@ def test_ticks_are_round():
 
 
 def test_a_stage_without_losses_has_no_chart():
-    assert stage_chart(Stage("tagging", steps=10, step=3)) is None
+    assert stage_charts(Stage("tagging", steps=10, step=3)) == []
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=30), st.integers(30, 10**9))
 def test_every_point_is_inside_the_axes(losses, steps):
-    chart = stage_chart(Stage("acts", steps, len(losses), list(enumerate(losses, start=1))))
+    (chart,) = stage_charts(Stage("acts", steps, len(losses), list(enumerate(losses, start=1))))
     [(_, points)] = chart.lines
     assert len(points) == len(losses)
     assert all(LEFT <= x <= RIGHT and TOP <= y <= BOTTOM for x, y in points)

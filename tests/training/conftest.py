@@ -50,12 +50,13 @@ class Job:
 
 @pytest.fixture(scope="session")
 def job(tmp_path_factory):
-    def make(recipe="acts", corpus=None, preset="tiny", **settings):
+    def make(recipe="acts", corpus=None, preset="tiny", builds_on=None, **settings):
         folder = tmp_path_factory.mktemp("job")
         data, out = folder / "snapshot", folder / "run"
         write_snapshot(corpus or make_corpus(), data)
         settings = {"steps": 8, "batch_tokens": 256, "threads": 1, "device": "cpu"} | settings
-        arguments = [recipe, "--data", str(data), "--out", str(out), "--preset", preset, "--set"]
+        arguments = [recipe, "--data", str(data), "--out", str(out), "--preset", preset]
+        arguments += ["--with", str(builds_on.model), "--set"] if builds_on else ["--set"]
         return Job([*arguments, *(f"{name}={value}" for name, value in settings.items())], data, out)
 
     return make
@@ -69,6 +70,23 @@ def classifier(job):
 @pytest.fixture(scope="session")
 def paper_classifier(job):
     return job(preset="paper", steps=40, width=16, validations=2, precision="fp32").finished()
+
+
+@pytest.fixture(scope="session")
+def discriminator(job):
+    return job("topic", steps=40).finished()
+
+
+@pytest.fixture(scope="session")
+def plato(job, discriminator):
+    return job("plato", steps=30, latents=6, builds_on=discriminator).finished()
+
+
+@pytest.fixture(scope="session")
+def dagm(job, classifier):
+    return job(
+        "dagm", steps=60, learning_rate=0.02, updates=2, test_dialogues=4, validations=2, builds_on=classifier
+    ).finished()
 
 
 @pytest.fixture

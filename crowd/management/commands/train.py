@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.urls import reverse
 
+from crowd.jobs.bases import NEW
 from crowd.jobs.figures import headline
 from crowd.jobs.local_files import anchor_paths
 from crowd.jobs.models import Job
@@ -26,6 +27,13 @@ class Command(ProjectCommand):
         parser.add_argument("--preset", help=f"{', '.join(PRESETS)}; the default is cpu")
         parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", dest="assignments")
         parser.add_argument("--snapshot", default="", metavar="NAME", help="train on this snapshot, not on a new one")
+        parser.add_argument(
+            "--with",
+            default="",
+            metavar="MODEL",
+            dest="builds_on",
+            help=f"the topic or acts model that a generator builds on, or '{NEW}'",
+        )
         parser.add_argument("--resume", type=int, metavar="JOB", help="go on with a job that did not finish")
         parser.add_argument("--wait", action="store_true", help="return when the job has ended; Ctrl-C cancels it")
 
@@ -38,11 +46,13 @@ class Command(ProjectCommand):
 
 def new_job(project: Project, recipe: str, options: dict[str, Any]) -> Job:
     overrides = anchor_paths(parse_overrides(options["assignments"]))
-    return queue_training(project, recipe, options["preset"] or "cpu", overrides, options["snapshot"])
+    return queue_training(
+        project, recipe, options["preset"] or "cpu", overrides, options["snapshot"], options["builds_on"]
+    )
 
 
 def old_job(project: Project, recipe: str, options: dict[str, Any]) -> Job:
-    if options["preset"] or options["assignments"] or options["snapshot"]:
+    if options["preset"] or options["assignments"] or options["snapshot"] or options["builds_on"]:
         raise Refused("A resumed job keeps its preset, settings and snapshot. Leave them out, or start a new job.")
     job = project.jobs.filter(pk=options["resume"], recipe=recipe).first()
     if job is None:
@@ -53,7 +63,7 @@ def old_job(project: Project, recipe: str, options: dict[str, Any]) -> Job:
 def outcome(job: Job) -> str:
     metrics = metrics_of(job) or {}
     lines = [f"Job {job.pk} trained the model {job.model and job.model.name}. On the test split:"]
-    lines += [f"  {figure.title:<12}{figure.text}" for figure in headline(job.recipe, metrics)]
+    lines += [f"  {figure.title:<28}{figure.text}" for figure in headline(job.recipe, metrics)]
     notes = [metrics.get("reason"), job.model.info["details"].get("caution") if job.model else None]
     return "\n".join([*lines, *filter(None, notes)])
 

@@ -1,0 +1,118 @@
+"""The recipe `dagm`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+from tokenizers import Tokenizer
+
+from dialoguegraph.corpus import Corpus
+from dialoguegraph.errors import Refused
+from dialoguegraph.recipes import DagmSettings, SavedModel
+from dialoguegraph.splits import TEST, TRAIN, VALIDATION
+from training.acts.classifier import PAST, ActClassifier
+from training.acts.tagging import tag_rows
+from training.dagm import scoring, stages
+from training.dagm.model import Dagm
+from training.dagm.selfplay import Talk
+from training.dialogues import Dialogues, places, some_trees
+from training.engine.run import Run
+from training.ranking.contrast import recall_at_1
+from training.replies import (
+    Replies,
+    caution_about,
+    openers_of,
+    require_replies,
+    split_replies,
+    training_texts,
+    unseen_replies,
+)
+from training.text.tokens import prepare_tokenizer
+
+GENERATOR_TIME, POLICY_TIME, RELEVANCE_TIME, SELF_PLAY_TIME = 0.5, 0.06, 0.12, 0.32
+# A time budget holds for a corpus of any size only if tagging is bounded too.
+MOST_REPLIES = {TRAIN: 150_000, VALIDATION: 5_000}
+HEADLINE = ("act_match", "recall_at_1", "length_sl", "length_rl")
+
+
+def bounded_splits(corpus: Corpus, settings: DagmSettings) -> list[Replies]:
+    splits = split_replies(corpus, *MOST_REPLIES)
+    return [
+        Replies(
+            split.dialogues, some_trees(corpus, split.rows, most if settings.minutes else len(split), settings.seed)
+        )
+        for split, most in zip(splits, MOST_REPLIES.values(), strict=True)
+    ]
+
+
+def find_acts(run: Run, corpus: Corpus, model: Dagm, rows: np.ndarray) -> np.ndarray:
+    """By row: people's label where there is one. Otherwise, for `rows` and above, the classifier's tag."""
+    if not model.acts:
+        return np.full(len(corpus), -1)
+    labels = corpus.utterances["act"]
+    acts = places(labels, pa.array(model.acts, pa.string())).astype(np.int64)
+    if stray := labels.filter(acts < 0).drop_null():
+        raise Refused(f"The classifier does not know the act '{stray[0]}'. Train one on this corpus's labels.")
+    dialogues = Dialogues.from_corpus(corpus)
+    rows = dialogues.with_ancestors(rows)
+    if len(rows := rows[acts[rows] < 0]):
+        # From the past alone, as in a chat. A reply may also lie in another split.
+        with run.processes.main_process_first():
+            tag_rows(run, model.classifiers[0], dialogues, rows, acts, PAST)
+    return acts
+
+
+def prepare(run: Run, corpus: Corpus, model: Dagm) -> tuple[list[Replies], Replies, np.ndarray]:
+    splits, test = bounded_splits(corpus, model.settings), unseen_replies(corpus, model.settings.test_replies)
+    return splits, test, find_acts(run, corpus, model, np.concatenate([split.rows for split in (*splits, test)]))
+
+
+def train_dagm(run: Run, corpus: Corpus, settings: DagmSettings, classifier: ActClassifier | None) -> Dagm:
+    require_replies(*split_replies(corpus, TRAIN))
+    model = Dagm(settings, prepare_tokenizer(run, training_texts(corpus)), classifier).to(run.hardware.device)
+    splits, _, acts = prepare(run, corpus, model)
+    train = splits[0]
+    run.log(f"The generator has {sum(weight.numel() for weight in model.network.parameters()):,} parameters")
+    stages.train_generator(run, settings.share(GENERATOR_TIME), model, acts, *splits)
+    stages.fix_repetition_test(run, model, train)
+    if classifier:
+        model.policy("sl").known.copy_(model.tensor(np.bincount(acts[train.rows], minlength=len(model.acts)) > 0))
+        stages.train_policy(run, settings.share(POLICY_TIME), model, acts, *splits)
+        stages.train_relevance(run, settings.share(RELEVANCE_TIME), model, *splits)
+        rows = np.random.default_rng(settings.seed).permutation(np.unique(train.parents))
+        openers = [Talk((train.dialogues.texts[row],), (int(acts[row]),)) for row in rows.tolist()]
+        stages.train_by_self_play(run, settings.share(SELF_PLAY_TIME), model, openers)
+    return model.eval()
+
+
+@torch.no_grad()
+def evaluate_dagm(run: Run, corpus: Corpus, model: Dagm) -> tuple[dict[str, Any], dict[str, Any]]:
+    (train, _), test, acts = prepare(run, corpus, model)
+    metrics: dict[str, Any] = dict.fromkeys(HEADLINE) | {"test_replies": len(test)}
+    details: dict[str, Any] = caution_about(corpus, model.settings.steps)
+    if not len(test):
+        return metrics | {"reason": "The test split has no reply that the train split lacks."}, details
+    run.announce("Scoring the test split")
+    with run.hardware.autocast():
+        chosen = scoring.choose_acts(model, "rl", test, acts) if model.acts else acts[test.rows]
+        metrics["distinct_2"] = scoring.distinct_2(scoring.write_replies(model, test, chosen), corpus.language)
+        if not model.acts:
+            return metrics | {"reason": "This is the S2SA baseline, which has no acts and no self-play."}, details
+        control, details["control"] = scoring.score_control(model, test)
+        metrics |= control | scoring.score_policy(model, train, test, acts)
+        metrics["recall_at_1"] = recall_at_1(model.relevance_logits, test)
+        run.announce("Playing test dialogues with both policies")
+        lengths, mixes = scoring.score_self_play(model, openers_of(corpus, TEST, model.settings.test_dialogues))
+    for row in details["control"]:
+        row |= {f"share_{name}": mix[model.acts.index(row["act"])] for name, mix in mixes.items()}
+    if metrics["recall_at_1"] is None:
+        metrics["reason"] = "The test split has too few replies to rank one among ten."
+    return metrics | lengths, details
+
+
+def rebuild_dagm(
+    folder: Path, saved: SavedModel, settings: DagmSettings, tokenizer: Tokenizer, classifier: ActClassifier | None
+) -> Dagm:
+    return Dagm(settings, tokenizer, classifier)

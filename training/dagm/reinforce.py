@@ -1,0 +1,31 @@
+"""Improving the policy by REINFORCE."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from training.dagm.model import MOST_TURNS
+from training.dagm.policy import Policy
+from training.dagm.selfplay import Arena, Talk
+
+
+def reinforce(arena: Arena, policy: Policy, openers: Sequence[Talk]) -> tuple[torch.Tensor, dict[str, float]]:
+    """A loss, summed over the openers, whose gradient is that of equation 9; and figures of the dialogues played.
+
+    The baseline is the mean reward over acts, so every act's reward is known anyway. The gradient is therefore taken
+    in expectation over the acts and not for one sampled act, which leaves it the same on average and far less noisy.
+    """
+    settings, random = arena.model.settings, np.random.default_rng(int(torch.randint(2**62, ())))
+    played = arena.play(policy, openers, random.random((len(openers), MOST_TURNS)), explore=True)
+    states = [
+        talk.until(turns + 1) for talk in played for turns in random.permutation(len(talk) - 1)[: settings.states]
+    ]
+    rewards = arena.rewards(policy, states, random.random((len(states), settings.rollouts, MOST_TURNS)))
+    shares = policy.logits(arena.states_of(policy, states)).softmax(dim=1)[:, policy.known]
+    advantages = torch.from_numpy(rewards - rewards.mean(axis=1, keepdims=True)).to(shares)
+    measures = {
+        "reward": float((shares.detach().cpu().numpy() * rewards).sum(axis=1).mean()),
+        "dialogue length": float(np.mean([len(talk) for talk in played])),
+    }
+    return -(shares * advantages).sum(dim=1).mean() * len(openers), measures

@@ -1,0 +1,85 @@
+"""The figures of a trained DAGM."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from dialoguegraph.words import distinct, segmenter
+from training.dagm.model import MOST_TURNS, POLICIES, Dagm, cues_at
+from training.dagm.selfplay import Arena, Talk
+from training.dagm.seq2seq import NO_ACT
+from training.dagm.stages import next_act_logits
+from training.dialogues import Dialogues, chunks
+from training.replies import Replies
+
+
+def write_replies(model: Dagm, test: Replies, acts: np.ndarray | int = NO_ACT) -> list[str]:
+    """A reply in place of each test reply, drawn from the best of the beam as in a chat."""
+    beams = model.search(cues_at(test.dialogues, test.parents, acts))
+    draws = np.random.default_rng(0).random(len(beams))
+    return [model.detokenize(beam[int(draw * len(beam))]) for beam, draw in zip(beams, draws, strict=True)]
+
+
+def distinct_2(texts: list[str], language: str) -> float | None:
+    return distinct(map(segmenter(language), texts), 2)
+
+
+def score_control(model: Dagm, test: Replies) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Force each act on every test context, and ask the classifier which act it finds."""
+    contexts, lasts = Dialogues.from_chains([test.dialogues.turns_to(row, 2) for row in test.parents])
+    texts = {act: write_replies(model, test, act) for act in model.known_acts}
+    dialogues, rows = contexts.answered(np.tile(lasts, len(texts)), [text for own in texts.values() for text in own])
+    found = model.tag(dialogues, rows).reshape(len(texts), -1)
+    per_act = [
+        {
+            "act": model.acts[act],
+            "act_match": float((tags == act).mean()),
+            "commonest_reply": Counter(own).most_common(1)[0][1] / len(own),
+        }
+        for (act, own), tags in zip(texts.items(), found, strict=True)
+    ]
+    metrics = {
+        "act_match": float(np.mean([row["act_match"] for row in per_act])),
+        "commonest_reply": max(row["commonest_reply"] for row in per_act),
+    }
+    return metrics, per_act
+
+
+def choose_acts(model: Dagm, policy: str, replies: Replies, acts: np.ndarray) -> np.ndarray:
+    parts = [next_act_logits(model, policy, replies, rows, acts).argmax(dim=1).cpu() for rows in chunks(replies.rows)]
+    return np.concatenate(parts)
+
+
+def score_policy(model: Dagm, train: Replies, test: Replies, acts: np.ndarray) -> dict[str, float]:
+    """The supervised policy against a table of the commonest act after each act."""
+    table = np.zeros((len(model.acts),) * 2)
+    np.add.at(table, (acts[train.parents], acts[train.rows]), 1)
+    return {
+        "policy_accuracy": float((choose_acts(model, "sl", test, acts) == acts[test.rows]).mean()),
+        "bigram_accuracy": float((table.argmax(axis=1)[acts[test.parents]] == acts[test.rows]).mean()),
+    }
+
+
+def play_both(model: Dagm, texts: list[str]) -> dict[str, list[Talk]]:
+    """Each policy's dialogues, from the same openers and with the same luck."""
+    acts = model.tag(*Dialogues.from_chains([[text] for text in texts]))
+    openers = [Talk((text,), (act,)) for text, act in zip(texts, acts.tolist(), strict=True)]
+    arena, draws = Arena(model), np.random.default_rng(0).random((len(openers), MOST_TURNS))
+    return {name: arena.play(model.policy(name), openers, draws) for name in POLICIES}
+
+
+def score_self_play(model: Dagm, openers: list[str]) -> tuple[dict[str, Any], dict[str, list[float]]]:
+    """The metrics, and each policy's share of each act."""
+    played, metrics, mixes = play_both(model, openers), {}, {}
+    lengths = {name: np.array([len(talk) for talk in talks]) for name, talks in played.items()}
+    for name, talks in played.items():
+        metrics[f"length_{name}"] = float(lengths[name].mean())
+        metrics[f"relevance_{name}"] = float(np.mean([np.mean(talk.relevances) for talk in talks]))
+        counts = np.bincount([act for talk in talks for act in talk.acts[1:]], minlength=len(model.acts))
+        mixes[name] = (counts / counts.sum()).tolist()
+    gains = lengths["rl"] - lengths["sl"]
+    margin = stats.t.ppf(0.975, len(gains) - 1) * stats.sem(gains)
+    bounds = {"length_gain_low": float(gains.mean() - margin), "length_gain_high": float(gains.mean() + margin)}
+    return metrics | bounds, mixes

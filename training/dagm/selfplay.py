@@ -1,0 +1,131 @@
+"""Self-play (Xu et al. 2018, section 3.2). All dialogues advance together, and no beam is searched twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import torch
+from scipy.special import expit
+
+from training.dagm.model import MOST_TURNS, Cue, Dagm
+from training.dagm.policy import Policy
+from training.dialogues import Dialogues
+
+MOST_CACHED = 300_000
+
+
+@dataclass(frozen=True)
+class Talk:
+    texts: tuple[str, ...]
+    acts: tuple[int, ...]
+    relevances: tuple[float, ...] = ()
+    """One for each turn after the first."""
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def until(self, turns: int) -> Self:
+        return type(self)(self.texts[:turns], self.acts[:turns], self.relevances[: turns - 1])
+
+    def then(self, text: str, act: int, relevance: float) -> Self:
+        return replace(
+            self, texts=(*self.texts, text), acts=(*self.acts, act), relevances=(*self.relevances, relevance)
+        )
+
+
+def repeats(vectors: Sequence[np.ndarray], threshold: float) -> bool:
+    """Whether a dialogue, as unit vectors, ends in a loop: three turns alike, or one speaker's last two."""
+    if len(vectors) < 3:
+        return False
+    first, second, third = vectors[-3:]
+    return bool(first @ third > threshold or (first @ second > threshold and second @ third > threshold))
+
+
+class Arena:
+    """The generator is frozen, so a cue always gives the same replies, with the same relevance and vectors."""
+
+    def __init__(self, model: Dagm) -> None:
+        self.model, self.threshold = model, model.repetition.item()
+        self.beams: dict[Cue, list[tuple[str, float]]] = {}
+        self.vectors: dict[str, np.ndarray] = {}
+        self.asked = self.searched = 0
+
+    def replies_to(self, cues: Sequence[Cue]) -> list[list[tuple[str, float]]]:
+        """The best few replies to each cue, each with its relevance."""
+        if len(self.beams) > MOST_CACHED:
+            self.beams.clear()
+            self.vectors.clear()
+        model, new = self.model, list(dict.fromkeys(cue for cue in cues if cue not in self.beams))
+        self.asked, self.searched = self.asked + len(cues), self.searched + len(new)
+        if new:
+            beams = [list(map(model.detokenize, beam)) for beam in model.search(new)]
+            dialogues, lasts = Dialogues.from_chains(
+                [cue[:0:-1] if cue.before is not None else [cue.last] for cue in new]
+            )
+            parents = np.repeat(lasts, list(map(len, beams)))
+            dialogues, rows = dialogues.answered(parents, [text for beam in beams for text in beam])
+            relevances = iter(expit(model.relevance_logits(dialogues, parents, rows)).tolist())
+            self.beams |= {
+                cue: [(text, next(relevances)) for text in beam] for cue, beam in zip(new, beams, strict=True)
+            }
+        return [self.beams[cue] for cue in cues]
+
+    def find_ends(self, dialogues: Sequence[Sequence[str]]) -> np.ndarray:
+        if new := list(dict.fromkeys(text for texts in dialogues for text in texts[-3:] if text not in self.vectors)):
+            self.vectors |= dict(zip(new, self.model.represent(new).cpu().numpy(), strict=True))
+        return np.array(
+            [
+                len(texts) >= MOST_TURNS or repeats([self.vectors[text] for text in texts[-3:]], self.threshold)
+                for texts in dialogues
+            ]
+        )
+
+    def states_of(self, policy: Policy, talks: Sequence[Talk]) -> torch.Tensor:
+        dialogues, lasts = Dialogues.from_chains([talk.texts for talk in talks])
+        return self.model.policy_states(policy, dialogues, np.concatenate([talk.acts for talk in talks]))[lasts]
+
+    @torch.no_grad()
+    def play(
+        self,
+        policy: Policy,
+        talks: Sequence[Talk],
+        draws: np.ndarray,
+        first_acts: np.ndarray | None = None,
+        explore: bool = False,
+    ) -> list[Talk]:
+        """Continue the dialogues to their ends, with the policy's likeliest act or, to explore, a sample of it.
+
+        `draws` has a random number for each dialogue and turn, which picks the reply.
+        """
+        distinct = {talk: number for number, talk in enumerate(dict.fromkeys(talks))}
+        states = self.states_of(policy, list(distinct))[[distinct[talk] for talk in talks]]
+        talks, going = list(talks), np.arange(len(talks))
+        while True:
+            logits = policy.logits(states)
+            acts = (logits.softmax(dim=1).multinomial(1)[:, 0] if explore else logits.argmax(dim=1)).cpu().numpy()
+            acts, first_acts = acts if first_acts is None else first_acts, None
+            cues = [Cue.after(talks[number].texts, act) for number, act in zip(going, acts.tolist(), strict=True)]
+            for number, cue, beam in zip(going, cues, self.replies_to(cues), strict=True):
+                text, relevance = beam[int(draws[number, len(talks[number])] * len(beam))]
+                talks[number] = talks[number].then(text, cue.act, relevance)
+            alive = ~self.find_ends([talks[number].texts for number in going])
+            going = going[alive]
+            if not len(going):
+                return talks
+            turns = policy.read(self.model.tokenize([talks[number].texts[-1] for number in going]), acts[alive])
+            states = policy.advance(states[alive], turns)
+
+    def reward_of(self, talk: Talk) -> float:
+        settings = self.model.settings
+        return settings.length_weight * len(talk) + settings.relevance_weight * float(np.mean(talk.relevances))
+
+    def rewards(self, policy: Policy, states: Sequence[Talk], draws: np.ndarray) -> np.ndarray:
+        """Equation 7 as (state, known act), from draws as (state, rollout, turn).
+
+        Every act gets the same draws, so that luck weighs less in the differences between them.
+        """
+        acts, rollouts = self.model.known_acts, draws.shape[1]
+        state, act, rollout = np.indices((len(states), len(acts), rollouts)).reshape(3, -1)
+        played = self.play(policy, [states[number] for number in state], draws[state, rollout], np.array(acts)[act])
+        return np.reshape([self.reward_of(talk) for talk in played], (len(states), len(acts), rollouts)).mean(axis=2)

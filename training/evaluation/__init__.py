@@ -1,0 +1,1 @@
+"""Comparing generators on the same replies, word vectors and repetition test."""

@@ -1,0 +1,1 @@
+"""The PLATO-JDS generator."""

@@ -1,0 +1,80 @@
+"""Attention over a tree, at a cost that grows with the length of its paths and not with its size.
+
+Tokens lie in one row, in preorder, with no padding. The tokens that may see a given token are then one stretch of that
+row: the rest of its utterance and its whole subtree. Queries are cut into blocks, and each block gathers only the keys
+that some query in it may see. A mask over the whole row would cost the square of its length.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+from transformers import AttentionInterface
+
+from training.engine.hardware import attention_mask, fuses_attention
+
+IMPLEMENTATION = "dialogue_tree"
+# Rounding the sizes lets kernels that are compiled for a shape be used again.
+KEY_STEP = 16
+Memory = Sequence[torch.Tensor]
+"""For each layer, the keys and values of earlier tokens as (token, 2 × head, width)."""
+
+
+class Sight:
+    """Who sees whom in one pass. Key k is seen by the queries from `first[k]` up to, but not including, `last[k]`.
+
+    The keys are those in `memory`, followed by one for each query. The pass leaves them all in `kept`.
+    """
+
+    def __init__(self, first: np.ndarray, last: np.ndarray, memory: Memory, block: int, device: torch.device) -> None:
+        self.memory, self.kept = memory, list[torch.Tensor]()
+        self.queries = len(first) - (len(memory[0]) if memory else 0)
+        self.block = min(block, self.queries)
+        starts = np.arange(0, self.queries, self.block)[:, None]
+        self.padding = len(starts) * self.block - self.queries
+
+        blocks, keys = np.nonzero((first < last) & (first < starts + self.block) & (last > starts))
+        counts = np.bincount(blocks, minlength=len(starts))
+        table = np.zeros((3, len(starts), -(-counts.max() // KEY_STEP) * KEY_STEP), np.int64)
+        table[:, blocks, np.arange(len(keys)) - (np.cumsum(counts) - counts)[blocks]] = keys, first[keys], last[keys]
+        gathered, opens, closes = torch.from_numpy(table).to(device)
+        self.gathered = gathered.flatten()
+        queries = torch.arange(len(starts) * self.block, device=device).view(-1, 1, self.block, 1)
+        self.mask = attention_mask((queries < opens[:, None, None]) | (queries >= closes[:, None, None]))
+
+
+def attend(
+    module: nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    no_mask: None,
+    *,
+    sight: Sight,
+    scaling: float,
+    dropout: float = 0.0,
+    **unused: Any,
+) -> tuple[torch.Tensor, None]:
+    """One layer's attention, as transformers calls it, on tensors of (1, head, token, width)."""
+    pairs = torch.cat([key[0].to(value.dtype).transpose(0, 1), value[0].transpose(0, 1)], dim=1)[: sight.queries]
+    if sight.memory:
+        pairs = torch.cat([sight.memory[len(sight.kept)], pairs])
+    sight.kept.append(pairs)
+    blocks = len(sight.mask)
+    gathered = pairs.flatten(1).index_select(0, sight.gathered).view(blocks, -1, *pairs.shape[1:])
+    keys, values = gathered.transpose(1, 2).chunk(2, dim=1)
+    queries = query[0].to(value.dtype).transpose(0, 1).unflatten(0, (blocks, -1)).transpose(1, 2)
+    if (sharing := queries.shape[1] // keys.shape[1]) > 1:
+        keys, values = keys.repeat_interleave(sharing, dim=1), values.repeat_interleave(sharing, dim=1)
+    if fuses_attention(query.device):
+        mixed = functional.scaled_dot_product_attention(queries, keys, values, sight.mask, dropout, scale=scaling)
+    else:
+        shares = ((queries * scaling) @ keys.transpose(2, 3)).add_(sight.mask).softmax(dim=3)
+        mixed = functional.dropout(shares, dropout, training=dropout > 0) @ values
+    return mixed.transpose(1, 2).flatten(0, 1)[None], None
+
+
+AttentionInterface.register(IMPLEMENTATION, attend)

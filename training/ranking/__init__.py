@@ -1,0 +1,1 @@
+"""Scoring how well a reply fits its context."""

@@ -1,0 +1,78 @@
+"""The replies that generators learn from and are scored on."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from dialoguegraph.corpus import Corpus
+from dialoguegraph.errors import Refused
+from dialoguegraph.splits import TEST, TRAIN
+from training.dialogues import Dialogues, codes, depth_first, in_split, readable_rows
+
+FEW_REPLIES = 20_000
+
+
+@dataclass(frozen=True)
+class Replies:
+    """Rows that have a parent, and the dialogues that may be read around them."""
+
+    dialogues: Dialogues
+    rows: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def parents(self) -> np.ndarray:
+        return self.dialogues.parents[self.rows]
+
+    def sample(self, most: int) -> Self:
+        """The same random ones for every model."""
+        return replace(self, rows=np.random.default_rng(0).permutation(self.rows)[:most])
+
+
+def split_replies(corpus: Corpus, *splits: str) -> list[Replies]:
+    """Each split's replies, depth first."""
+    dialogues, order, found = Dialogues.from_corpus(corpus), depth_first(corpus), []
+    for split in splits:
+        readable = dialogues.within(readable_rows(corpus, split))
+        found.append(Replies(readable, order[(in_split(corpus.utterances, split) & (readable.parents >= 0))[order]]))
+    return found
+
+
+def require_replies(train: Replies) -> None:
+    if not len(train):
+        raise Refused("The train split has no replies. Collect or import some dialogues, then train again.")
+
+
+def training_texts(corpus: Corpus) -> list[str]:
+    return corpus.utterances["text"].filter(in_split(corpus.utterances, TRAIN)).to_pylist()
+
+
+def unseen_replies(corpus: Corpus, most: int, split: str = TEST) -> Replies:
+    """Held-out replies to score on. One that follows the same words in the train split could be recited."""
+    train, held_out = split_replies(corpus, TRAIN, split)
+    texts = codes(corpus.utterances["text"]).astype(np.int64)
+    seen, pairs = (texts[replies.parents] * len(texts) + texts[replies.rows] for replies in (train, held_out))
+    return Replies(held_out.dialogues, held_out.rows[~np.isin(pairs, seen)]).sample(most)
+
+
+def caution_about(corpus: Corpus, steps: int) -> dict[str, str]:
+    """What to expect of a generator that had little to learn from, as a model's details give it."""
+    replies = int((in_split(corpus.utterances, TRAIN) & (corpus.parents >= 0)).sum())
+    if replies < FEW_REPLIES:
+        return {
+            "caution": f"It learnt from only {replies:,} replies, so expect it to recite or garble them. "
+            f"Sensible chat takes {FEW_REPLIES:,} or more, and several times that from scratch."
+        }
+    if 0 < steps < 200:
+        return {"caution": f"It took only {steps} steps in each stage, so expect garbled replies."}
+    return {}
+
+
+def openers_of(corpus: Corpus, split: str, count: int) -> list[str]:
+    """So many utterances with which a split's dialogues or subtrees begin, used again if there are too few."""
+    inside = in_split(corpus.utterances, split)
+    firsts = np.flatnonzero(inside & ~np.append(inside, False)[corpus.parents])
+    return corpus.utterances["text"].take(np.resize(np.random.default_rng(0).permutation(firsts), count)).to_pylist()
