@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,32 +10,43 @@ import orjson
 from django.conf import settings
 
 from crowd.hosting.home import Home
+from crowd.hosting.threads import standing_aside
 from dialoguegraph.chat import Candidate, Prompt, Reply
 from dialoguegraph.errors import Refused, Unavailable
 
 # Long enough for the first start of PyTorch and the loading of a large model.
 PATIENCE = 120
+# A long list goes in parts, so that people who are chatting get their turns in between.
+PROMPTS_A_CALL = 16
+# No model's window reaches further back.
+MOST_TURNS, MOST_CHARACTERS = 200, 10_000
 
 
 def answer(folder: Path, prompts: Sequence[Prompt]) -> list[Reply]:
-    replies = call(folder, "answer", [asdict(prompt) for prompt in prompts])
+    prompts = [replace(prompt, turns=_latest(prompt.turns)) for prompt in prompts]
+    parts = [prompts[start : start + PROMPTS_A_CALL] for start in range(0, len(prompts), PROMPTS_A_CALL)]
+    replies = [reply for part in parts for reply in call(folder, "answer", part)]
     return [Reply(**{**reply, "candidates": [Candidate(**one) for one in reply["candidates"]]}) for reply in replies]
 
 
 def call(folder: Path, method: str, items: Sequence[Any]) -> list[Any]:
     """A result for each item. With no items, it only loads the model."""
-    request = orjson.dumps({"folder": str(folder), "method": method, "items": items})
+    request = orjson.dumps({"folder": str(folder), "method": method, "items": items}, option=orjson.OPT_APPEND_NEWLINE)
     try:
-        with socket.socket(socket.AF_UNIX) as connection:
+        with standing_aside(), socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(PATIENCE)
             connection.connect(str(Home(settings.HOME).model_socket))
-            connection.sendall(request + b"\n")
+            connection.sendall(request)
             with connection.makefile("rb") as stream:
                 response = orjson.loads(stream.readline())
     except TimeoutError:
         raise Unavailable("The model took too long to answer. Try again in a moment.") from None
     except (OSError, orjson.JSONDecodeError):
-        raise Unavailable("The model process does not answer. It is starting again, so try in a moment.") from None
+        raise Unavailable("The model process has stopped. While serve runs, it is back in a moment.") from None
     if "error" in response:
         raise (Unavailable if response["retry"] else Refused)(response["error"], field=response["field"])
     return response["results"]
+
+
+def _latest(turns: Sequence[str]) -> list[str]:
+    return [turn[-MOST_CHARACTERS:] for turn in turns[-MOST_TURNS:]]

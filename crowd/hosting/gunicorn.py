@@ -8,7 +8,7 @@ from gunicorn.arbiter import Arbiter
 wsgi_app = "crowd.wsgi"
 preload_app = True
 # A threaded process stays responsive while one thread sends a long download, so no timeout cuts that short.
-worker_class = "gthread"
+worker_class = "crowd.hosting.threads.Worker"
 # One more than the cores, since kept-alive clients do not spread evenly over the processes.
 workers = int(os.environ.get("WEB_CONCURRENCY") or min((os.cpu_count() or 1) + 1, 8))
 threads = 8

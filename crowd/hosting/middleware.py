@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.middleware.common import CommonMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
+from crowd.api.errors import openai_error
 from crowd.web.access import SESSION_KEY
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -71,4 +72,6 @@ def _is_api(request: HttpRequest) -> bool:
 def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
     if _is_api(request):
         return JsonResponse({"detail": message, "code": code}, status=status)
+    if request.path.startswith("/v1/"):
+        return JsonResponse(openai_error(status, message, code), status=status)
     return HttpResponse(message, content_type="text/plain", status=status)

@@ -23,7 +23,8 @@ from dialoguegraph.errors import Refused
 
 logger = logging.getLogger(__name__)
 
-WEB, WORKER = "web server", "job worker"
+WEB, WORKER, MODELS = "web server", "job worker", "model process"
+MODEL_OPTIONS = {"MODEL_MEMORY_GB": "--memory-gb", "MODEL_DEVICE": "--device", "MODEL_THREADS": "--threads"}
 Links = list[tuple[str, str]]
 
 
@@ -40,18 +41,29 @@ def serve(host: str, port: int, make_links: Callable[[], Links], announce: Calla
         connections.close_all()
         descriptor = listener.fileno()
         gunicorn = ("gunicorn", "--config=python:crowd.hosting.gunicorn", f"--bind=fd://{descriptor}")
-        web, worker = Child(WEB, gunicorn, (descriptor,)), Child(WORKER, ("crowd", "worker"))
+        web, models = Child(WEB, gunicorn, (descriptor,)), model_process(home)
+        children = [web, models, Child(WORKER, ("crowd", "worker"))]
         try:
-            web.start()
-            worker.start()
-            while not is_healthy(listener):
-                if web.has_died():
-                    raise Refused("The web server did not start. Its own message is above.")
-                time.sleep(0.05)
+            for child in children:
+                child.start()
+            _wait_for(web, lambda: is_healthy(listener))
+            _wait_for(models, home.model_socket.exists)
             announce(links)
-            _keep_alive([web, worker, backup])
+            _keep_alive([*children, backup])
         finally:
-            end_children([web, worker, backup])
+            end_children([*children, backup])
+
+
+def model_process(home: Home) -> Child:
+    options = [f"{option}={value}" for name, option in MODEL_OPTIONS.items() if (value := os.environ.get(name))]
+    return Child(MODELS, ("training.serving", str(home.model_socket), *options))
+
+
+def _wait_for(child: Child, is_ready: Callable[[], bool]) -> None:
+    while not is_ready():
+        if child.has_died():
+            raise Refused(f"The {child.name} did not start. Its own message is above.")
+        time.sleep(0.05)
 
 
 def _interrupt_once() -> None:
@@ -80,7 +92,8 @@ def serving_alone(home: Home) -> Iterator[None]:
                 f"{home.path} is already being served at {home.address()}. "
                 "Stop that first, or set DIALOGUEGRAPH_HOME to another folder."
             ) from None
-        end_children([Child(WEB), Child(WORKER), DailyBackup()])
+        end_children([Child(WEB), Child(WORKER), Child(MODELS), DailyBackup()])
+        home.model_socket.unlink(missing_ok=True)
         yield
 
 

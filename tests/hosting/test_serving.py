@@ -65,7 +65,7 @@ def test_every_part_that_is_killed_comes_back(serving, processes_of, eventually)
         status_of(f"{serving.url}/healthz")
     before = processes_of(serving.home)
     killed = leaders(before)
-    assert set(killed) == {"postgres", "valkey-server", "web server", "job worker"}
+    assert set(killed) == {"postgres", "valkey-server", "web server", "job worker", "model process"}
 
     def has_new(role):
         return leaders(set(processes_of(serving.home)) - set(before)).get(role)
@@ -86,7 +86,9 @@ def test_start_after_serve_was_killed_takes_the_same_port_and_clears_the_orphans
     serving.stop(signal.SIGKILL)
     orphans = leaders(processes_of(serving.home))
     assert serving.serve(port=urlsplit(url).port) == url
-    assert {orphans["web server"], orphans["job worker"]} & set(processes_of(serving.home)) == set()
+    assert {orphans[role] for role in ("web server", "job worker", "model process")}.isdisjoint(
+        processes_of(serving.home)
+    )
 
 
 def test_ctrl_c_stops_everything_even_when_repeated(serving, processes_of):

@@ -1,0 +1,1 @@
+"""The model process. It answers for saved models over a socket, and imports torch only when first asked."""
