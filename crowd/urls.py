@@ -19,5 +19,6 @@ urlpatterns = [
     path("", include("crowd.projects.urls")),
     path("", include("crowd.recruiting.urls")),
     path("", include("crowd.jobs.urls")),
+    path("", include("crowd.chat.urls")),
     path("", include("crowd.explorer.urls")),
 ]

@@ -1,31 +1,73 @@
-"""Asking an outside OpenAI-compatible endpoint."""
+"""Asking an outside OpenAI-compatible endpoint. What it says of a failure may quote the key, so is never passed on."""
 
 from collections.abc import Sequence
 from http.client import HTTPException
-from urllib.request import Request, urlopen
+from typing import Any
+from urllib.error import HTTPError
+from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 import orjson
 
 from crowd.chat.models import Endpoint
+from crowd.hosting.threads import standing_aside
 from dialoguegraph.chat import Prompt, Reply
 from dialoguegraph.errors import Unavailable
 
+PATIENCE = 60
+MOST_BYTES = 2**20
+CAUSES = {
+    401: "did not accept the key",
+    403: "did not accept the key",
+    404: "has no such address or model",
+    429: "is busy, or its quota is spent",
+}
+
+
+class NoRedirects(HTTPRedirectHandler):
+    """The key and the dialogue go to the address that the owner gave, and nowhere else."""
+
+    def redirect_request(self, *args: Any, **kwargs: Any) -> None:
+        return None
+
 
 def answer(endpoint: Endpoint, prompts: Sequence[Prompt]) -> list[Reply]:
-    return [_complete(endpoint, prompt) for prompt in prompts]
+    with standing_aside():
+        return [_complete(endpoint, prompt) for prompt in prompts]
 
 
 def _complete(endpoint: Endpoint, prompt: Prompt) -> Reply:
-    last = len(prompt.turns) - 1
-    messages = [
-        {"role": "assistant" if (last - number) % 2 else "user", "content": turn}
-        for number, turn in enumerate(prompt.turns)
-    ]
-    body = orjson.dumps({"model": endpoint.model, "messages": messages})
-    request = Request(f"{endpoint.url}/chat/completions", body, {"Content-Type": "application/json"})
-    request.add_unredirected_header("Authorization", f"Bearer {endpoint.key}")
+    headers = {"Content-Type": "application/json", "User-Agent": "DialogueGraph"}
+    if endpoint.key:
+        headers["Authorization"] = f"Bearer {endpoint.key}"
+    request = Request(f"{endpoint.url}/chat/completions", orjson.dumps(_body(endpoint, prompt)), headers)
     try:
-        with urlopen(request, timeout=60) as response:
-            return Reply(orjson.loads(response.read())["choices"][0]["message"]["content"].strip())
-    except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError):
-        raise Unavailable("The outside model did not answer.") from None
+        with build_opener(NoRedirects).open(request, timeout=PATIENCE) as response:
+            if reply := _read_reply(response.read(MOST_BYTES)):
+                return reply
+        cause = "did not answer with a chat completion that holds text"
+    except HTTPError as error:
+        error.close()
+        cause = f"{CAUSES.get(error.code, 'did not take the request')} (HTTP {error.code})"
+    except (OSError, HTTPException, ValueError):
+        cause = "could not be reached, or did not answer in time"
+    raise Unavailable(f"The outside endpoint {endpoint.name} {cause}.")
+
+
+def _body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:
+    """Only what every such API takes. Roles are counted back from the last turn, which is the user's."""
+    messages = [{"role": "system", "content": endpoint.instructions}] if endpoint.instructions else []
+    for back, turn in enumerate(prompt.turns, start=1 - len(prompt.turns)):
+        messages.append({"role": "assistant" if back % 2 else "user", "content": turn})
+    limit = {"max_tokens": prompt.max_tokens} if prompt.max_tokens else {}
+    return {"model": endpoint.model, "messages": messages, **limit}
+
+
+def _read_reply(content: bytes) -> Reply | None:
+    try:
+        completion = orjson.loads(content)
+    except orjson.JSONDecodeError:
+        return None
+    match completion:
+        case {"choices": [{"message": {"content": str(text)}} as choice, *_]} if text.strip():
+            return Reply(text.strip(), cut=choice.get("finish_reason") == "length")
+    return None

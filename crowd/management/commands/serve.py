@@ -9,24 +9,25 @@ from crowd.management import base
 
 
 class Command(base.Command):
-    help = "Run the database, the broker, the web server and a job worker, until Ctrl-C."
+    help = "Run the database, the broker, the web server, a job worker and the model process, until Ctrl-C."
+    advice = ""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port (default: %(default)s)")
 
     def run(self, *, host: str, port: int, json: bool, **options: Any) -> None:
-        serve(host, port, self.make_links, lambda links: self.present(describe(links), as_json=json))
+        serve(host, port, self.make_links, lambda links: self.present(describe(links, self.advice), as_json=json))
 
     def make_links(self) -> Links:
         return [("Admin", sign_in_link(owner()))]
 
 
-def describe(links: Links) -> base.Result:
+def describe(links: Links, advice: str) -> base.Result:
     width = max(len(who) for who, _ in links)
     lines = "".join(f"  {who:<{width}}  {url}\n" for who, url in links)
     return base.Result(
         {"url": settings.PUBLIC_URL, "links": [{"who": who, "url": url} for who, url in links]},
         f"DialogueGraph is running at {settings.PUBLIC_URL}, with its data in {settings.HOME}.\n\n"
-        f"Sign in with:\n{lines}\nPress Ctrl-C to stop.",
+        f"Sign in with:\n{lines}\n{advice}Press Ctrl-C to stop.",
     )

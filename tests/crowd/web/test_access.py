@@ -24,7 +24,7 @@ def rightful_users(route):
     """Who besides the owner and the project's own people may use an address."""
     if route in OPEN_TO_ALL:
         return "everyone"
-    if re.match(r"(p|w|api/v1/projects)/<slug:slug>|api/v1/tasks/", route) or "<str:" in route:
+    if re.match(r"(p|w|api/v1/projects)/<slug:slug>|api/v1/tasks/|endpoints", route) or "<str:" in route:
         return "nobody"
     return "any admin"
 
