@@ -34,8 +34,8 @@ class Run:
         return f"{rate:6.0f} cycles/s   p50 {cuts[49] * 1000:4.0f} ms   p99 {cuts[98] * 1000:4.0f} ms"
 
 
-def work(url: str, slug: str, kind: str, tokens: list[str], seconds: float) -> Run:
-    """Let each token's worker answer tasks until the time is up or no work can appear."""
+def work(url: str, slug: str, kind: str, tokens: list[str], seconds: float, pause: float = 0) -> Run:
+    """Let each token's worker answer tasks, `pause` apart on average, until the time is up or no work can appear."""
     run = Run()
     started = time.perf_counter()
 
@@ -51,6 +51,8 @@ def work(url: str, slug: str, kind: str, tokens: list[str], seconds: float) -> R
                 if task := reply["task"]:
                     reply = await call(f"tasks/{task['id']}/answer", ordinary_answer(task))
                     run.cycles.append(time.perf_counter() - now)
+                    if pause:
+                        await asyncio.sleep(random.uniform(0, 2 * pause))
                 else:
                     await asyncio.sleep(PAUSE_WHEN_IDLE)
                     reply = await call(f"projects/{slug}/next", {"kind": kind})
