@@ -1,6 +1,6 @@
 """Showing how far a long pass over rows has got: as a bar on a terminal, or to whoever listens."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -36,3 +36,8 @@ def counted(
             done += count
             if tell:
                 tell(activity, done, total)
+
+
+def stepping(steps: Collection[Batch], activity: str) -> Iterable[Batch]:
+    """The same steps, such as files or tables, with a bar on a terminal."""
+    return tqdm(steps, activity, bar_format="{l_bar}{bar}| {n}/{total}", disable=None, leave=False, delay=1)

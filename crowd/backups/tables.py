@@ -13,6 +13,7 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from crowd.hosting.schema import APPS, migrate
+from dialoguegraph.progress import stepping
 
 BLOCK_BYTES = 1 << 20
 ENDING = ".csv.gz"
@@ -52,7 +53,7 @@ def last_ids() -> dict[str, int]:
 
 def dump_tables(folder: Path) -> None:
     folder.mkdir()
-    for table in own_tables():
+    for table in stepping(own_tables(), "Saving tables"):
         # psycopg2 writes row by row, which is slow straight into gzip.
         packed = gzip.GzipFile(folder / f"{table}{ENDING}", "wb", compresslevel=1, mtime=0)
         with io.BufferedWriter(packed, BLOCK_BYTES) as file:
@@ -63,7 +64,7 @@ def replace_tables(folder: Path, migrations: dict[str, str], ids: dict[str, int]
     """Make the tables as they were then, fill them, and bring them up to date. The caller holds a transaction."""
     _drop_tables()
     migrate(migrations)
-    for table in own_tables():
+    for table in stepping(own_tables(), "Restoring tables"):
         with gzip.open(folder / f"{table}{ENDING}") as file:
             header = file.readline().decode().strip().split(",")
             columns = ", ".join('"' + name.replace('"', "") + '"' for name in header)

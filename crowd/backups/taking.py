@@ -14,6 +14,7 @@ from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder
 from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Manifest, checksum_of
 from crowd.graph.bulk import frozen
 from dialoguegraph.errors import Refused
+from dialoguegraph.progress import stepping
 from dialoguegraph.writing.whole import draft_of
 
 
@@ -33,7 +34,7 @@ def save_backup(path: Path) -> Backup:
         require_room(file.parent, draft.manifest.size)
         file.touch(0o600)
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
-            for name in [MANIFEST, *draft.manifest.checksums]:
+            for name in stepping([MANIFEST, *draft.manifest.checksums], "Writing files"):
                 archive.write(draft.path / name, name)
         flush(file)
     note_saved(backup := Backup(path.resolve(), draft.manifest))
@@ -49,7 +50,7 @@ def _drafted() -> Iterator[Backup]:
             projects, migrations, last_ids = tables.project_slugs(), tables.last_migrations(), tables.last_ids()
             tables.dump_tables(folder / TABLES)
         (folder / SECRET).write_text(str(settings.SECRET_KEY))
-        files = sorted(filter(Path.is_file, folder.rglob("*")))
+        files = stepping(sorted(filter(Path.is_file, folder.rglob("*"))), "Reading files")
         checksums = {path.relative_to(folder).as_posix(): checksum_of(path) for path in files}
         manifest = Manifest(created_at, settings.PUBLIC_URL, projects, migrations, last_ids, held, checksums)
         (folder / MANIFEST).write_text(manifest.to_json())

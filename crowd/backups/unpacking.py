@@ -11,6 +11,7 @@ from crowd.backups.files import flush, share
 from crowd.backups.history import draft_folder
 from crowd.backups.manifest import MANIFEST, Manifest, checksum_of
 from dialoguegraph.errors import Refused
+from dialoguegraph.progress import stepping
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -31,7 +32,7 @@ def unpacked(path: Path, manifest: Manifest) -> Iterator[Path]:
             if any(PurePosixPath(name).is_absolute() or ".." in name.split("/") for name in manifest.checksums):
                 raise ValueError("it names a file outside itself")
             (_share_all if path.is_dir() else _extract_all)(path, manifest, folder)
-            for name, checksum in manifest.checksums.items():
+            for name, checksum in stepping(manifest.checksums.items(), "Checking files"):
                 if checksum_of(folder / name) != checksum:
                     raise ValueError(f"{name} has changed since it was written")
                 flush(folder / name)
@@ -45,7 +46,7 @@ def _share_all(path: Path, manifest: Manifest, folder: Path) -> None:
 
 def _extract_all(path: Path, manifest: Manifest, folder: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        for name, checksum in manifest.checksums.items():
+        for name, checksum in stepping(manifest.checksums.items(), "Unpacking files"):
             if archive.getinfo(name).file_size != checksum["size"]:
                 raise ValueError(f"{name} has the wrong size")
             archive.extract(name, folder)
