@@ -35,12 +35,12 @@ def containing(utterances: QuerySet[Utterance], query: str) -> QuerySet[Utteranc
 
 
 def search(utterances: QuerySet[Utterance], query: str, after: int = 0) -> Found:
-    """The oldest utterances that contain `query` in any letter case, removed ones too."""
+    """The oldest utterances that contain `query` in any letter case or have it as their id, removed ones too."""
     query = check_text(query, "q").strip()
     if not 1 <= len(query) <= MAX_QUERY:
         raise Refused(f"Search for between 1 and {MAX_QUERY} characters.", field="q")
     # The bare id would make PostgreSQL walk its index row by row, where a plain scan is faster and uses every core.
-    matches = containing(utterances, query).alias(place=F("pk") + 0).order_by("place")
+    matches = (containing(utterances, query) | utterances.filter(key=query)).alias(place=F("pk") + 0).order_by("place")
     ids = list((matches.filter(place__gt=after) if after else matches).values_list("pk", flat=True)[: PAGE + 1])
     page = Utterance.objects.filter(pk__in=ids[:PAGE]).select_related("parent", "topic", "author").order_by("pk")
     return Found(list(page), ids[PAGE - 1] if len(ids) > PAGE else None)

@@ -17,6 +17,8 @@ from crowd.projects.models import Project
 from crowd.web.access import project_page
 from dialoguegraph.errors import Refused
 
+SHOWN_ON = {"topics": "topics", "dialogues": "explore", "labels": "agreement"}
+
 
 @project_page
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -53,7 +55,7 @@ def import_outcome(request: HttpRequest, project: Project, errand: Errand) -> Ht
         return _choose(request, project, UploadForm(initial=chosen), chosen["kind"], fault=str(refusal))
     if report.stored:
         messages.success(request, " ".join([report.summary, *report.notes]))
-        return redirect("imports", project.slug)
+        return redirect(SHOWN_ON[report.kind], project.slug)
     confirm = ConfirmForm(initial={**chosen, "upload": Path(chosen["path"]).name})
     context = {"project": project, "report": report, "name": chosen["title"], "confirm": confirm}
     return render(request, "imports/preview.html", context)

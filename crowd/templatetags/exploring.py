@@ -60,4 +60,5 @@ def histogram(distribution: "Distribution", title: str, colour: int) -> dict[str
                 "tick": "" if index % math.ceil((last + 1) / MOST_TICKS) else f"{start:,}",
             }
         )
-    return {**context, "bars": bars, "bar_width": round(step - 2, 1), "most": most}
+    grouping = {"span": span, "rest_from": low + last * span if high < max(counts) else None}
+    return {**context, **grouping, "bars": bars, "bar_width": round(step - 2, 1), "most": most}

@@ -43,6 +43,12 @@ def test_search_finds_any_part_in_any_case_and_takes_every_sign_as_text(db):
     assert {query: [TEXTS.index(each.text) for each in rows] for query, rows in found.items()} == expected
 
 
+def test_search_finds_an_utterance_by_its_whole_id(db):
+    project = make_project(topics=2)
+    wanted = project.utterances.last()
+    assert [search(project.utterances.all(), key).utterances for key in (wanted.key, wanted.key[:-1])] == [[wanted], []]
+
+
 @pytest.mark.parametrize("query", [" ", "a" * 201, "a\x00"])
 def test_an_unusable_query_is_refused(db, query):
     with pytest.raises(Refused):

@@ -1,8 +1,13 @@
+import re
+from types import SimpleNamespace
+
 import pytest
+from django.template.loader import render_to_string
 
 from crowd.explorer.branches import BRANCH
 from crowd.graph.removal import remove_utterances
 from crowd.models import Flag, Prediction, Ruling, TrainedModel
+from crowd.templatetags.exploring import histogram
 from tests.dialogues import full_tree, imported, line
 from tests.factories import grow, label_all, make_project, make_workers, signed_in, write
 
@@ -99,3 +104,17 @@ def test_an_outlier_shares_the_last_bar_of_a_chart(get):
 def test_an_empty_project_says_what_to_do(get):
     project = make_project(topics=0)
     assert all("Add topics" in get(project, path).text for path in ["", "/corpus"])
+
+
+def test_many_labels_are_folded_by_act(client, db):
+    project = make_project("chat", branching=[1], raters=6)
+    grow(project)
+    label_all(project, lambda annotator, utterance: "O" if annotator else "CM.S")
+    details = signed_in(client).get(f"/p/chat/dialogues/{project.utterances.first().pk}/details").text
+    assert re.findall("<summary>(.+?)</summary>", details) == ["CM.S × 1", "O × 5"]
+
+
+def test_a_histogram_says_where_a_bar_holds_several_values():
+    lengths = SimpleNamespace(counts={**dict.fromkeys(range(60), 10), 500: 1}, mean=30, median=30, max=500)
+    drawn = render_to_string("explorer/histogram.html", histogram(lengths, "Lengths", 1))
+    assert "Each bar adds up 2 values. The last bar holds 60 and above." in drawn
