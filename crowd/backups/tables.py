@@ -19,7 +19,7 @@ BLOCK_BYTES = 1 << 20
 ENDING = ".csv.gz"
 
 
-def fetch(sql: str, *parameters: object) -> list[Any]:
+def fetch(sql: str, *parameters: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchall() if cursor.description else []

@@ -24,6 +24,6 @@ def test_an_admin_mends_a_file_previews_it_and_imports_it(live_server, client, p
     assert not project.utterances.exists()
 
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_text("Added 2 utterances and 1 label.")).to_be_visible()
+    page.get_by_text("Added 2 utterances and 1 label.").wait_for()
     expect(page.get_by_role("link", name="<b>Hi</b>")).to_be_visible()
     assert project.utterances.count() == 2
