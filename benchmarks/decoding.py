@@ -77,6 +77,7 @@ def time_update(model: Dagm, contexts: list[list[str]]) -> None:
     openers, policy, times = [Talk((turns[-1],), (model.known_acts[0],)) for turns in contexts], model.policy("sl"), []
     for arena in (Arena(model), Arena(model), NaiveArena(model)):
         torch.manual_seed(0)
+        policy.train()
         started = time.perf_counter()
         with model.autocast():
             loss, _ = reinforce(arena, policy, openers)

@@ -29,6 +29,8 @@ TURNS = 8
 def splice(corpus: Corpus, split: str, count: int) -> list[tuple[list[str], int]]:
     """Dialogues that go over to another topic's dialogue, in its middle, at a user's input; and where that is."""
     paths = [path for path in corpus.paths(split=split).to_pylist() if len(path["utterances"]) >= TURNS]
+    if len({path["topic"] for path in paths}) < 2:
+        raise SystemExit(f"Splicing needs dialogues of {TURNS} turns or more from two topics.")
     random, spliced = np.random.default_rng(0), []
     while len(spliced) < count:
         first, second = (paths[number] for number in random.choice(len(paths), 2))

@@ -5,7 +5,8 @@ python -m benchmarks.tree_training DIALOGUES [--shapes full grown] [--batches 6]
 The trees take their texts from DIALOGUES. `full` has the paper's depth 8 and branching 3. `grown` is what 60 simulated
 writers make of 50 topics and a budget of 5,000 utterances on a real server. An epoch's time is that of some of its
 batches, drawn at random, scaled up by their share of its tokens. Every side has the same replies in a step, the same
-optimiser, threads and precision, and computes logits only where there is a target.
+optimiser, threads and precision, and computes logits only where there is a target. Padded samples are batched with
+others of their length. Siblings here are unrelated texts, so they are less alike than a crowd's.
 """
 
 import argparse
@@ -68,7 +69,10 @@ def fill(parents: np.ndarray, texts: list[str], seed: int) -> Replies:
             sources[row] = sources[row] if parent in answered else (sources[parent] + 1) % len(texts)
             answered.add(parent)
     order = Forest(None, parents).depth_first()
-    return Replies(Dialogues([texts[source] for source in sources], depths % 2, parents), order[parents[order] >= 0])
+    return Replies(
+        Dialogues([texts[source] for source in sources], depths % 2, parents, np.cumsum(parents < 0)),
+        order[parents[order] >= 0],
+    )
 
 
 def tree_loss(speaker: Speaker, layout: Layout) -> torch.Tensor:
@@ -84,7 +88,11 @@ def regrouped(covering: Covering, groups: list[np.ndarray], loss: Callable, layo
         return loss(model.speaker, model.lay_out(dialogues, pack, layout))
 
     tokens = np.array([covering.lengths[group].sum() for group in groups])
-    return Samples(tokens, tokens, loss_of)
+    if loss not in (padded_plain_loss, padded_latent_loss):
+        return Samples(tokens, tokens, loss_of)
+    parents = dialogues.parents[np.concatenate(groups)]
+    contexts = covering.lengths[dialogues.ancestors(parents, model.window.turns - 1)].cumsum(axis=1)
+    return Samples(tokens, tokens, loss_of, tokens + contexts[np.arange(len(groups)), covering.reach[parents] - 1])
 
 
 def steps(run: Run, module: torch.nn.Module, samples: Samples) -> Iterator[tuple[float, int]]:
@@ -154,9 +162,10 @@ def race(run: Run, model: Plato, train: Replies, validation: Replies, count: int
     tree, ours, taken = steps(run, model.speaker, regrouped(covering, covering.groups, tree_loss)), 0.0, 0
     while validation_loss() > goal and taken < 10 * count:
         ours, taken = ours + sum(seconds for seconds, _ in islice(tree, CHECK_STEPS)), taken + CHECK_STEPS
+    verdict = f"{theirs / ours:.1f} times as fast" if validation_loss() <= goal else "not reached"
     print(
         f"  To validation loss {goal:.3f}: padded {count} steps in {theirs:.0f} s; the tree reached "
-        f"{validation_loss():.3f} in {taken} steps and {ours:.0f} s: {theirs / ours:.1f} times as fast"
+        f"{validation_loss():.3f} in {taken} steps and {ours:.0f} s: {verdict}"
     )
 
 

@@ -46,7 +46,7 @@ CONTENT_SECURITY_POLICY = (
     "frame-ancestors 'none'"
 )
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
-MAX_UPLOAD_BYTES = 2 * 2**30
+MAX_UPLOAD_BYTES = 8 * 2**30
 
 LOGGING = {
     "version": 1,

@@ -1,7 +1,7 @@
 """Utterances as the models see them: texts, speakers and the links between them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -25,10 +25,13 @@ class Dialogues:
     texts: Sequence[str]
     speakers: np.ndarray
     parents: np.ndarray
+    trees: np.ndarray
+    """A number for each row's tree, which stays the same when links are cut."""
 
     @classmethod
     def from_corpus(cls, corpus: Corpus) -> Self:
-        return cls(corpus.utterances["text"].to_pylist(), codes(corpus.utterances["speaker"]), corpus.parents)
+        table, parents = corpus.utterances, corpus.parents
+        return cls(table["text"].to_pylist(), codes(table["speaker"]), parents, np.cumsum(parents < 0))
 
     @classmethod
     def from_turns(cls, texts: Sequence[str], speakers: Sequence[str] | None = None) -> Self:
@@ -36,7 +39,7 @@ class Dialogues:
         if isinstance(texts, str) or (speakers is not None and len(speakers) != len(texts)):
             raise Refused("Give a dialogue as a list of utterances, and its speakers as a list of the same length.")
         turns = np.arange(len(texts))
-        return cls(texts, turns % 2 if speakers is None else np.array(speakers), turns - 1)
+        return cls(texts, turns % 2 if speakers is None else np.array(speakers), turns - 1, np.zeros_like(turns))
 
     @classmethod
     def from_chains(cls, chains: Sequence[Sequence[str]]) -> tuple[Self, np.ndarray]:
@@ -44,17 +47,18 @@ class Dialogues:
         turns = np.concatenate([np.arange(len(chain)) for chain in chains])
         parents = np.where(turns > 0, np.arange(len(turns)) - 1, -1)
         texts = [text for chain in chains for text in chain]
-        return cls(texts, turns % 2, parents), np.cumsum([len(chain) for chain in chains]) - 1
+        return cls(texts, turns % 2, parents, np.cumsum(turns == 0)), np.cumsum([len(chain) for chain in chains]) - 1
 
     def answered(self, parents: np.ndarray, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
         """These dialogues with further replies, each by a new speaker, and the rows of those replies."""
         speakers = np.append(self.speakers, self.speakers[parents] ^ 1)
         rows = np.arange(len(self.parents), len(speakers))
-        return type(self)([*self.texts, *texts], speakers, np.append(self.parents, parents)), rows
+        trees = np.append(self.trees, self.trees[parents])
+        return type(self)([*self.texts, *texts], speakers, np.append(self.parents, parents), trees), rows
 
     def within(self, kept: np.ndarray) -> Self:
         """These dialogues with every link to or from a row outside the mask cut, so that none is read as context."""
-        return type(self)(self.texts, self.speakers, np.where(kept & kept[self.parents], self.parents, -1))
+        return replace(self, parents=np.where(kept & kept[self.parents], self.parents, -1))
 
     def texts_of(self, rows: np.ndarray) -> list[str]:
         return [self.texts[row] for row in rows.tolist()]
@@ -79,11 +83,6 @@ class Dialogues:
             rows = np.unique(self.parents[rows])
             rows = rows[(rows >= 0) & ~wanted[rows]]
         return np.flatnonzero(wanted)
-
-    @cached_property
-    def trees(self) -> np.ndarray:
-        """A number for each row's tree, where rows come tree by tree."""
-        return np.cumsum(self.parents < 0)
 
     @cached_property
     def replies(self) -> np.ndarray:
@@ -126,9 +125,9 @@ def readable_rows(corpus: Corpus, split: str) -> np.ndarray:
     return np.any([in_split(corpus.utterances, name) for name in SPLITS[: SPLITS.index(split) + 1]], axis=0)
 
 
-def some_trees(corpus: Corpus, rows: np.ndarray, most: int, seed: int) -> np.ndarray:
+def some_trees(dialogues: Dialogues, rows: np.ndarray, most: int, seed: int) -> np.ndarray:
     """At most so many of the rows, in their order, taken tree by tree at random."""
-    turns = np.random.default_rng(seed).permutation(len(corpus) + 1)[np.cumsum(corpus.parents < 0)[rows]]
+    turns = np.random.default_rng(seed).permutation(len(dialogues.trees) + 1)[dialogues.trees[rows]]
     return rows[np.sort(np.argsort(turns, kind="stable")[:most])]
 
 

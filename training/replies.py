@@ -7,9 +7,11 @@ import numpy as np
 
 from dialoguegraph.corpus import Corpus
 from dialoguegraph.errors import Refused
-from dialoguegraph.splits import TEST, TRAIN
-from training.dialogues import Dialogues, codes, depth_first, in_split, readable_rows
+from dialoguegraph.recipes import Settings
+from dialoguegraph.splits import TEST, TRAIN, VALIDATION
+from training.dialogues import Dialogues, codes, depth_first, in_split, readable_rows, some_trees
 
+MOST_VALIDATION = 5_000
 FEW_REPLIES = 20_000
 
 
@@ -41,9 +43,17 @@ def split_replies(corpus: Corpus, *splits: str) -> list[Replies]:
     return found
 
 
-def require_replies(train: Replies) -> None:
-    if not len(train):
+def learning_splits(corpus: Corpus, settings: Settings, most: int) -> list[Replies]:
+    """Train and validation. Under a time budget they are cut to size, as the work around the steps must fit too."""
+    splits = split_replies(corpus, TRAIN, VALIDATION)
+    if not len(splits[0]):
         raise Refused("The train split has no replies. Collect or import some dialogues, then train again.")
+    if not settings.minutes:
+        return splits
+    return [
+        replace(split, rows=some_trees(split.dialogues, split.rows, size, settings.seed))
+        for split, size in zip(splits, (most, MOST_VALIDATION), strict=True)
+    ]
 
 
 def training_texts(corpus: Corpus) -> list[str]:

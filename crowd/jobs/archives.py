@@ -22,7 +22,7 @@ ALLOWED_SUFFIXES = (".safetensors", ".json", ".md", ".txt", ".model")
 # The keys by which transformers is told to fetch and run code.
 CODE_KEYS = ("auto_map", "custom_pipelines")
 MAX_FILES = 100
-MAX_WEIGHT_BYTES = 4 * 2**30
+MAX_WEIGHT_BYTES = 8 * 2**30
 MAX_OTHER_BYTES = 64 * 2**20
 
 

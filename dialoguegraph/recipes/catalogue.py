@@ -107,6 +107,7 @@ PLATO = Recipe(
             reply_tokens=64,
             epochs=6,
             pair_epochs=3,
+            encoder_rate=3e-5,
             ranker_epochs=3,
         ),
         "paper": PlatoSettings(
@@ -177,6 +178,7 @@ DAGM = Recipe(
     needs="acts",
 )
 
+USUAL_RATES = {"acts": 1e-4, "dagm": 1e-3}
 RECIPES = {recipe.name: recipe for recipe in (ACTS, TOPIC, PLATO, DAGM)}
 
 
@@ -192,6 +194,8 @@ def resolve_settings(recipe: str, preset: str, overrides: Mapping[str, Any], lan
     if preset not in presets:
         raise Refused(f"There is no preset '{preset}'. Choose from: {', '.join(presets)}.", field="preset")
     settings = presets[preset].changed(overrides)
+    if "learning_rate" not in overrides and uses_adadelta(settings) != uses_adadelta(presets[preset]):
+        settings = settings.changed({"learning_rate": 1.0 if uses_adadelta(settings) else USUAL_RATES[recipe]})
     foreign = language.partition("-")[0] != "en"
     settings = settings.changed({"backbone": settings.backbone or RECIPES[recipe].backbones[preset][foreign]})
     if isinstance(settings, PlatoSettings):
@@ -199,6 +203,11 @@ def resolve_settings(recipe: str, preset: str, overrides: Mapping[str, Any], lan
     if isinstance(settings, DagmSettings) and settings.backbone != SCRATCH:
         raise Refused("DAGM's networks are GRUs that start from scratch, so it takes no backbone.", field="settings")
     return settings
+
+
+def uses_adadelta(settings: Settings) -> bool:
+    """Its rate is about a thousand times AdamW's, so a preset's rate would ruin a run that switches between them."""
+    return getattr(settings, "model", "") == "gru" or getattr(settings, "optimiser", "") == "paper"
 
 
 def need_of(recipe: str, settings: Settings) -> str:

@@ -22,6 +22,7 @@ class PlatoSettings(GeneratorSettings):
     ranker: str = setting("encoder", "Start stage 2.2 from 'encoder', or from stage 1", choices=("encoder", "plato"))
     ranker_epochs: int = setting(1, "Most passes of stage 2.2", 1, 10_000)
     encoder: str = setting("", "The backbone of the ranker and of a new discriminator. Empty follows the language")
+    encoder_rate: float = setting(1e-4, "Peak learning rate of a pretrained ranker", 1e-9, 10)
     top_k: int = setting(10, "Likeliest tokens among which each next one is drawn", 1, 400)
     threshold: float = setting(0.0, "Score below which the topic has changed. 0 keeps the discriminator's", 0, 1)
 
@@ -32,7 +33,7 @@ class DagmSettings(GeneratorSettings):
     embedding: int = setting(128, "Size of the generator's word vectors. 'width' is that of its GRUs", 8, 4096)
     optimiser: str = setting("adam", "Or the paper's: AdaDelta, and SGD in self-play", choices=("adam", "paper"))
     beam: int = setting(5, "Width of the beam. Replies are drawn from its best 5", 1, 100)
-    guidance: float = setting(0.0, "How far decoding leans away from what would be said with no act and context", 0, 5)
+    guidance: float = setting(0.5, "How far decoding leans away from what would be said with no act and context", 0, 5)
     repetition: float = setting(0.9, "Cosine above which two utterances count as a repeat", 0.01, 1)
     updates: int = setting(100, "Most policy updates in self-play", 1, 10**6)
     dialogues: int = setting(16, "Dialogues played for each update", 1, 1000)

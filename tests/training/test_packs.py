@@ -12,7 +12,7 @@ from training.packs import Pack, Window, group_replies
 def test_tiling_gives_each_reply_once_below_its_true_ancestors_within_the_window(seed, turns, tokens):
     random = np.random.default_rng(seed)
     parents = np.array([-1] + [random.integers(max(0, row - 3), row) for row in range(1, 40)])
-    dialogues, lengths = Dialogues([""] * 40, np.zeros(40, int), parents), np.append(random.integers(1, 9, 40), 0)
+    dialogues, lengths = Dialogues([""] * 40, np.zeros(40, int), parents, None), np.append(random.integers(1, 9, 40), 0)
     reach, windows = Window(turns, tokens).tile(dialogues, lengths, random.random(40) < 0.1)
     replies = Forest(None, parents).depth_first()[1:]
     pack = Pack.of(dialogues, group_replies(replies, windows[parents[replies]], lengths, 20), reach)

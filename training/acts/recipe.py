@@ -34,7 +34,7 @@ def labelled_splits(corpus: Corpus, settings: ActSettings, *splits: str) -> list
     for split in splits:
         rows = order[(in_split(corpus.utterances, split) & (labels.gold >= 0))[order]]
         if settings.minutes:
-            rows = some_trees(corpus, rows, MOST_ROWS[split], settings.seed)
+            rows = some_trees(dialogues, rows, MOST_ROWS[split], settings.seed)
         found.append(Labelled(dialogues.within(readable_rows(corpus, split)), rows, labels))
     return found
 

@@ -11,21 +11,20 @@ from tokenizers import Tokenizer
 from dialoguegraph.corpus import Corpus
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import DagmSettings, SavedModel
-from dialoguegraph.splits import TEST, TRAIN, VALIDATION
+from dialoguegraph.splits import TEST
 from training.acts.classifier import PAST, ActClassifier
 from training.acts.tagging import tag_rows
 from training.dagm import scoring, stages
 from training.dagm.model import Dagm
 from training.dagm.selfplay import Talk
-from training.dialogues import Dialogues, places, some_trees
+from training.dialogues import Dialogues, places
 from training.engine.run import Run
 from training.ranking.contrast import recall_at_1
 from training.replies import (
     Replies,
     caution_about,
+    learning_splits,
     openers_of,
-    require_replies,
-    split_replies,
     training_texts,
     unseen_replies,
 )
@@ -33,18 +32,8 @@ from training.text.tokens import prepare_tokenizer
 
 GENERATOR_TIME, POLICY_TIME, RELEVANCE_TIME, SELF_PLAY_TIME = 0.5, 0.06, 0.12, 0.32
 # A time budget holds for a corpus of any size only if tagging is bounded too.
-MOST_REPLIES = {TRAIN: 150_000, VALIDATION: 5_000}
+MOST_REPLIES = 150_000
 HEADLINE = ("act_match", "recall_at_1", "length_sl", "length_rl")
-
-
-def bounded_splits(corpus: Corpus, settings: DagmSettings) -> list[Replies]:
-    splits = split_replies(corpus, *MOST_REPLIES)
-    return [
-        Replies(
-            split.dialogues, some_trees(corpus, split.rows, most if settings.minutes else len(split), settings.seed)
-        )
-        for split, most in zip(splits, MOST_REPLIES.values(), strict=True)
-    ]
 
 
 def find_acts(run: Run, corpus: Corpus, model: Dagm, rows: np.ndarray) -> np.ndarray:
@@ -59,20 +48,21 @@ def find_acts(run: Run, corpus: Corpus, model: Dagm, rows: np.ndarray) -> np.nda
     rows = dialogues.with_ancestors(rows)
     if len(rows := rows[acts[rows] < 0]):
         # From the past alone, as in a chat. A reply may also lie in another split.
-        with run.processes.main_process_first():
-            tag_rows(run, model.classifiers[0], dialogues, rows, acts, PAST)
+        tag_rows(run, model.classifiers[0], dialogues, rows, acts, PAST)
     return acts
 
 
-def prepare(run: Run, corpus: Corpus, model: Dagm) -> tuple[list[Replies], Replies, np.ndarray]:
-    splits, test = bounded_splits(corpus, model.settings), unseen_replies(corpus, model.settings.test_replies)
-    return splits, test, find_acts(run, corpus, model, np.concatenate([split.rows for split in (*splits, test)]))
+def prepare(run: Run, corpus: Corpus, model: Dagm, splits: list[Replies]) -> tuple[Replies, np.ndarray]:
+    """The test replies, and the acts of all rows in use. A second call finds the tags of the first."""
+    test = unseen_replies(corpus, model.settings.test_replies)
+    return test, find_acts(run, corpus, model, np.concatenate([split.rows for split in (*splits, test)]))
 
 
 def train_dagm(run: Run, corpus: Corpus, settings: DagmSettings, classifier: ActClassifier | None) -> Dagm:
-    require_replies(*split_replies(corpus, TRAIN))
+    splits = learning_splits(corpus, settings, MOST_REPLIES)
     model = Dagm(settings, prepare_tokenizer(run, training_texts(corpus)), classifier).to(run.hardware.device)
-    splits, _, acts = prepare(run, corpus, model)
+    with run.processes.main_process_first():
+        _, acts = prepare(run, corpus, model, splits)
     train = splits[0]
     run.log(f"The generator has {sum(weight.numel() for weight in model.network.parameters()):,} parameters")
     stages.train_generator(run, settings.share(GENERATOR_TIME), model, acts, *splits)
@@ -89,7 +79,8 @@ def train_dagm(run: Run, corpus: Corpus, settings: DagmSettings, classifier: Act
 
 @torch.no_grad()
 def evaluate_dagm(run: Run, corpus: Corpus, model: Dagm) -> tuple[dict[str, Any], dict[str, Any]]:
-    (train, _), test, acts = prepare(run, corpus, model)
+    splits = learning_splits(corpus, model.settings, MOST_REPLIES)
+    test, acts = prepare(run, corpus, model, splits)
     metrics: dict[str, Any] = dict.fromkeys(HEADLINE) | {"test_replies": len(test)}
     details: dict[str, Any] = caution_about(corpus, model.settings.steps)
     if not len(test):
@@ -101,7 +92,7 @@ def evaluate_dagm(run: Run, corpus: Corpus, model: Dagm) -> tuple[dict[str, Any]
         if not model.acts:
             return metrics | {"reason": "This is the S2SA baseline, which has no acts and no self-play."}, details
         control, details["control"] = scoring.score_control(model, test)
-        metrics |= control | scoring.score_policy(model, train, test, acts)
+        metrics |= control | scoring.score_policy(model, splits[0], test, acts)
         metrics["recall_at_1"] = recall_at_1(model.relevance_logits, test)
         run.announce("Playing test dialogues with both policies")
         lengths, mixes = scoring.score_self_play(model, openers_of(corpus, TEST, model.settings.test_dialogues))

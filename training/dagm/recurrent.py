@@ -1,6 +1,7 @@
 """Reading padded batches with recurrent networks."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import chain
 
 import numpy as np
@@ -22,6 +23,12 @@ def mean_over_time(states: torch.Tensor, real: torch.Tensor) -> torch.Tensor:
     return (states.float() * real[..., None]).sum(dim=0) / real.sum(dim=0)[:, None]
 
 
+def run_through(network: nn.RNNBase, words: torch.Tensor) -> torch.Tensor:
+    # Under autocast, cuDNN's recurrent kernels use fp16 and not bf16, and small gradients would vanish unscaled.
+    with torch.autocast("cuda", enabled=False) if words.is_cuda else nullcontext():
+        return network(words)[0]
+
+
 class BiGru(nn.Module):
     """Two GRUs, for padded input. One bidirectional GRU would need packed input, which trains slowly on a CPU."""
 
@@ -38,5 +45,5 @@ class BiGru(nn.Module):
         def mirror(states: torch.Tensor) -> torch.Tensor:
             return functional.embedding(mirrored, states.flatten(0, 1))
 
-        ahead, back = self.forwards(words)[0], mirror(self.backwards(mirror(words))[0])
+        ahead, back = run_through(self.forwards, words), mirror(run_through(self.backwards, mirror(words)))
         return torch.cat([ahead, back], dim=2), torch.cat([ahead[lengths - 1, columns], back[0]], dim=1)

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from training.dagm.recurrent import mean_over_time, pad
+from training.dagm.recurrent import mean_over_time, pad, run_through
 from training.ranking.contrast import contrast_loss
 
 WIDTH = 100
@@ -29,7 +29,7 @@ class Relevance(nn.Module):
 
     def read(self, sequences: Sequence[Sequence[int]]) -> torch.Tensor:
         tokens, real = pad(sequences, self.bias.device)
-        states = self.reader(self.dropout(self.words(tokens)))[0]
+        states = run_through(self.reader, self.dropout(self.words(tokens)))
         return functional.layer_norm(mean_over_time(states, real), (WIDTH,)) / WIDTH**0.25
 
     def forward(self, contexts: Sequence[Sequence[int]], replies: Sequence[Sequence[int]]) -> tuple[torch.Tensor, ...]:

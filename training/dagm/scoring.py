@@ -80,6 +80,10 @@ def score_self_play(model: Dagm, openers: list[str]) -> tuple[dict[str, Any], di
         counts = np.bincount([act for talk in talks for act in talk.acts[1:]], minlength=len(model.acts))
         mixes[name] = (counts / counts.sum()).tolist()
     gains = lengths["rl"] - lengths["sl"]
-    margin = stats.t.ppf(0.975, len(gains) - 1) * stats.sem(gains)
-    bounds = {"length_gain_low": float(gains.mean() - margin), "length_gain_high": float(gains.mean() + margin)}
+    # Dialogues from one opener are not independent, so the error is that of the openers' totals.
+    totals = np.bincount(np.unique(openers, return_inverse=True)[1], gains - gains.mean())
+    bounds: dict[str, Any] = dict.fromkeys(["length_gain_low", "length_gain_high"])
+    if len(totals) > 1:
+        margin = stats.t.ppf(0.975, len(totals) - 1) * stats.sem(totals) * len(totals) / len(gains)
+        bounds = dict(zip(bounds, (float(gains.mean() - margin), float(gains.mean() + margin)), strict=True))
     return metrics | bounds, mixes

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -10,9 +10,10 @@ from scipy.special import expit
 
 from training.dagm.model import MOST_TURNS, Cue, Dagm
 from training.dagm.policy import Policy
-from training.dialogues import Dialogues
+from training.dialogues import Dialogues, chunks
 
 MOST_CACHED = 300_000
+TEXTS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Talk:
         return replace(
             self, texts=(*self.texts, text), acts=(*self.acts, act), relevances=(*self.relevances, relevance)
         )
+
+
+def in_parts(items: Any) -> list[Any]:
+    """The paper's update has tens of thousands of rollouts, too many for one pass of a network."""
+    return chunks(items, TEXTS_AT_ONCE)
 
 
 def repeats(vectors: Sequence[np.ndarray], threshold: float) -> bool:
@@ -58,22 +64,23 @@ class Arena:
             self.vectors.clear()
         model, new = self.model, list(dict.fromkeys(cue for cue in cues if cue not in self.beams))
         self.asked, self.searched = self.asked + len(cues), self.searched + len(new)
-        if new:
-            beams = [list(map(model.detokenize, beam)) for beam in model.search(new)]
+        for part in in_parts(new):
+            beams = [list(map(model.detokenize, beam)) for beam in model.search(part)]
             dialogues, lasts = Dialogues.from_chains(
-                [cue[:0:-1] if cue.before is not None else [cue.last] for cue in new]
+                [cue[:0:-1] if cue.before is not None else [cue.last] for cue in part]
             )
             parents = np.repeat(lasts, list(map(len, beams)))
             dialogues, rows = dialogues.answered(parents, [text for beam in beams for text in beam])
             relevances = iter(expit(model.relevance_logits(dialogues, parents, rows)).tolist())
             self.beams |= {
-                cue: [(text, next(relevances)) for text in beam] for cue, beam in zip(new, beams, strict=True)
+                cue: [(text, next(relevances)) for text in beam] for cue, beam in zip(part, beams, strict=True)
             }
         return [self.beams[cue] for cue in cues]
 
     def find_ends(self, dialogues: Sequence[Sequence[str]]) -> np.ndarray:
-        if new := list(dict.fromkeys(text for texts in dialogues for text in texts[-3:] if text not in self.vectors)):
-            self.vectors |= dict(zip(new, self.model.represent(new).cpu().numpy(), strict=True))
+        new = dict.fromkeys(text for texts in dialogues for text in texts[-3:] if text not in self.vectors)
+        for part in in_parts(sorted(new, key=len)):
+            self.vectors |= dict(zip(part, self.model.represent(part).cpu().numpy(), strict=True))
         return np.array(
             [
                 len(texts) >= MOST_TURNS or repeats([self.vectors[text] for text in texts[-3:]], self.threshold)
@@ -113,7 +120,8 @@ class Arena:
             going = going[alive]
             if not len(going):
                 return talks
-            turns = policy.read(self.model.tokenize([talks[number].texts[-1] for number in going]), acts[alive])
+            said = self.model.tokenize([talks[number].texts[-1] for number in going])
+            turns = torch.cat(list(map(policy.read, in_parts(said), in_parts(acts[alive]))))
             states = policy.advance(states[alive], turns)
 
     def reward_of(self, talk: Talk) -> float:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from datetime import timedelta
 from pathlib import Path
 from time import strftime
 from typing import Any, Self
@@ -20,6 +21,8 @@ from training.failures import FolderTaken
 MACHINE_SETTINGS = ("device", "precision", "threads")
 """These may change between attempts, so that a run can go on elsewhere."""
 LOCK_SECONDS = 5
+# The other processes wait while the leading one tags or scores a large corpus.
+LONGEST_WAIT = timedelta(hours=12)
 
 
 @dataclass
@@ -78,7 +81,7 @@ class Run:
 @contextmanager
 def open_run(folder: Path, settings: Settings, inputs: Mapping[str, str]) -> Iterator[Run]:
     """Start or resume the run in `folder`. `inputs` identifies what it works on."""
-    processes = PartialState(cpu=choose_device(settings.device).type == "cpu")
+    processes = PartialState(cpu=choose_device(settings.device).type == "cpu", timeout=LONGEST_WAIT)
     run = Run(folder, settings, prepare_hardware(processes.device, settings, processes.num_processes), processes)
     with ExitStack() as stack:
         if run.leads:

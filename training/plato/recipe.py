@@ -12,7 +12,6 @@ from tokenizers import Tokenizer
 
 from dialoguegraph.corpus import Corpus
 from dialoguegraph.recipes import SCRATCH, PlatoSettings, SavedModel
-from dialoguegraph.splits import TRAIN, VALIDATION
 from training.dialogues import Dialogues, chunks
 from training.engine.run import Run
 from training.packs import Pack
@@ -22,19 +21,18 @@ from training.plato.network import new_network, saved_network
 from training.plato.stages import COHERENCE, count_in_use, train_coherence, train_latents, train_pairs
 from training.ranking.contrast import recall_at_1
 from training.ranking.encoder import EncoderRanker, train_encoder_ranker
-from training.replies import Replies, caution_about, require_replies, split_replies, training_texts, unseen_replies
+from training.replies import Replies, caution_about, learning_splits, training_texts, unseen_replies
 from training.text.backbone import saved_backbone
 from training.text.tokens import TOKENIZER_FILE, prepare_tokenizer, read_tokenizer
 from training.topic.discriminator import TopicDiscriminator
 
 PAIRS_TIME, LATENTS_TIME, RANKER_TIME = 0.3, 0.4, 0.3
-ENCODER_RATE = 1e-4
+MOST_REPLIES = 500_000
 REPLIES_AT_ONCE = 32
 
 
 def train_plato(run: Run, corpus: Corpus, settings: PlatoSettings, discriminator: TopicDiscriminator | None) -> Plato:
-    splits, texts = split_replies(corpus, TRAIN, VALIDATION), training_texts(corpus)
-    require_replies(splits[0])
+    splits, texts = learning_splits(corpus, settings, MOST_REPLIES), training_texts(corpus)
     tokenizer = prepare_tokenizer(run, texts)
     network = new_network(settings, tokenizer)
     model = Plato(settings, tokenizer, network, corpus.language, discriminator).to(run.hardware.device)
@@ -55,7 +53,7 @@ def train_plato(run: Run, corpus: Corpus, settings: PlatoSettings, discriminator
 def encoder_settings(settings: PlatoSettings) -> PlatoSettings:
     if settings.encoder == SCRATCH:
         return replace(settings, backbone=SCRATCH)
-    return replace(settings, backbone=settings.encoder, layers=0, learning_rate=ENCODER_RATE)
+    return replace(settings, backbone=settings.encoder, layers=0, learning_rate=settings.encoder_rate)
 
 
 def measure_surprise(model: Plato, dialogues: Dialogues, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

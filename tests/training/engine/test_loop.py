@@ -20,6 +20,13 @@ def losses(job):
     return [loss for _, loss in stage.losses + stage.validation_losses]
 
 
+def run_in_two_processes(job):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    torchrun = ["torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
+    subprocess.run([sys.executable, "-m", *torchrun, "-m", "training", *job.arguments], check=True, timeout=300)
+
+
 def test_killed_process_resumes_to_the_weights_and_curve_of_an_undisturbed_run(job):
     calm, killed = (job(steps=48, dropout=0.1, patience=9) for _ in range(2))
     with subprocess.Popen([sys.executable, "-m", "training", *killed.arguments], stdout=subprocess.DEVNULL) as process:
@@ -49,13 +56,17 @@ def test_run_resumes_within_any_stage_and_repeats_only_steps_after_the_checkpoin
 def test_two_processes_under_torchrun_reach_the_losses_of_one(job):
     # Batches this small often hold one sample, which leaves a process with none.
     alone, shared = (job(batch_tokens=100, accumulation=2) for _ in range(2))
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
-    torchrun = ["torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
-    subprocess.run([sys.executable, "-m", *torchrun, "-m", "training", *shared.arguments], check=True, timeout=300)
+    run_in_two_processes(shared)
     assert shared.progress.device == "2 × CPU, 1 thread, fp32"
     assert losses(shared) == pytest.approx(losses(alone.finished()), abs=1e-4)
     assert shared.saved.metrics == alone.saved.metrics
+
+
+def test_two_processes_get_through_a_job_of_several_models_with_tagging(job):
+    shared = job("dagm", make_corpus(labelled=("train",)), steps=2, reply_tokens=3, test_dialogues=2, test_replies=10)
+    run_in_two_processes(shared)
+    assert list(shared.progress.stages) == ["classifier", "tagging", "generator", "policy", "relevance", "self-play"]
+    assert shared.saved.metrics["length_rl"] >= 3
 
 
 def test_time_budget_becomes_a_step_count_that_a_resumed_run_keeps(job, interrupt, monkeypatch):

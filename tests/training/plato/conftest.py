@@ -34,7 +34,7 @@ def random_pack():
     def make(seed, size=30):
         random = np.random.default_rng(seed)
         parents = np.array([random.integers(max(0, row - 4), row) if row % 17 else -1 for row in range(size)])
-        dialogues = Dialogues([""] * size, np.zeros(size, int), parents)
+        dialogues = Dialogues([""] * size, np.zeros(size, int), parents, None)
         forest = Forest(None, parents)
         order, reach = forest.depth_first(), forest.sum_above(np.ones(size, int))
         replies = order[(parents[order] >= 0) & (random.random(size) < 0.8)]
