@@ -23,7 +23,7 @@ from tests.factories import grow, let_time_pass, make_project, make_workers
 
 def random_answer(rng, task):
     if task["kind"] == "write":
-        return {"text": f"Line {rng.randrange(1000)}", "pasted": rng.random() < 0.1}
+        return {"text": f"Reply {rng.randrange(1000)}", "pasted": rng.random() < 0.1}
     if task["kind"] == "label":
         return {"labels": {target: rng.choice(task["choices"]) for target in task["targets"]}}
     fails = rng.random() < 0.4
