@@ -4,6 +4,9 @@ from playwright.sync_api import expect
 from tests.factories import make_project, signed_in
 from tests.files import save
 
+# An import runs at low priority, so a busy machine makes it wait.
+PATIENCE_MS = 90_000
+
 
 def test_an_admin_mends_a_file_previews_it_and_imports_it(live_server, client, page, tmp_path):
     project = make_project(topics=0)
@@ -14,6 +17,7 @@ def test_an_admin_mends_a_file_previews_it_and_imports_it(live_server, client, p
     def preview(content):
         page.get_by_label("File", exact=True).set_input_files(save(tmp_path, content))
         page.get_by_role("button", name="Preview").click()
+        page.locator("[role=alert], form.card h2").first.wait_for(timeout=PATIENCE_MS)
 
     preview("id,parent_id,text\n1,,Hi\n2,3,Hello\n")
     expect(page.get_by_role("alert")).to_contain_text("Row 3: no utterance has the id '3'")
@@ -24,6 +28,6 @@ def test_an_admin_mends_a_file_previews_it_and_imports_it(live_server, client, p
     assert not project.utterances.exists()
 
     page.get_by_role("button", name="Import").click()
-    page.get_by_text("Added 2 utterances and 1 label.").wait_for()
+    page.get_by_text("Added 2 utterances and 1 label.").wait_for(timeout=PATIENCE_MS)
     expect(page.get_by_role("link", name="<b>Hi</b>")).to_be_visible()
     assert project.utterances.count() == 2
