@@ -16,7 +16,7 @@ class ClassifyForm(forms.Form):
 
     def __init__(self, project: Project, data: Any, wanted: str) -> None:
         """It has a choice for each kind of classifier that the project has: the `wanted` one, or the newest."""
-        super().__init__(data)
+        super().__init__(data, label_suffix="")
         self.fields["dialogue"].widget.attrs["lang"] = project.language
         for recipe, label in {"acts": "Act classifier", "topic": "Topic discriminator"}.items():
             models = project.trained_models.filter(recipe=recipe).order_by("-pk")

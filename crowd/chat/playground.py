@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from crowd.chat import client
 from crowd.chat.bots import Bot, ask, bots_of, find_bot, model_of
 from crowd.chat.classifying import classify
-from crowd.chat.first_model import latest_generator_job, train_first_model
+from crowd.chat.first_model import latest_generator_job, scant_training, train_first_model
 from crowd.chat.forms import ClassifyForm
 from crowd.jobs.routing import obstacle_of
 from crowd.jobs.views import summarise
@@ -36,7 +36,13 @@ def chat(request: HttpRequest, project: Project) -> HttpResponse:
     for name in set(named) - bots.keys():
         messages.error(request, f"This project has no model {name!r} to chat with.")
     chosen = [bots[name] for name in named if name in bots] or list(bots.values())[:1]
-    context: dict[str, Any] = {"project": project, "bots": bots.values(), "panes": [pane_of(bot) for bot in chosen]}
+    models = [model_of(bot) for bot in chosen]
+    context: dict[str, Any] = {
+        "project": project,
+        "bots": bots.values(),
+        "panes": [{"bot": bot, "model": model} for bot, model in zip(chosen, models, strict=True)],
+        "toys": {model.name: training for model in models if model and (training := scant_training(model))},
+    }
     if not any(map(model_of, bots.values())):
         job = latest_generator_job(project)
         context |= {"is_untrained": True, **({**summarise(job), "obstacle": obstacle_of(job)} if job else {})}
@@ -50,12 +56,6 @@ def chat(request: HttpRequest, project: Project) -> HttpResponse:
         "mostTurns": client.MOST_TURNS,
     }
     return render(request, "chat/playground.html", context)
-
-
-def pane_of(bot: Bot) -> dict[str, Any]:
-    model = model_of(bot)
-    snapshot = model and model.project.snapshots.filter(name=model.info["snapshot"]).first()
-    return {"bot": bot, "model": model, "utterances": snapshot.counts["utterances"] if snapshot else None}
 
 
 def bot_call(view: Callable[[Bot, dict[str, Any]], dict[str, Any]]) -> View:

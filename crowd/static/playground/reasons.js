@@ -42,9 +42,11 @@ function acts(line, language, choose) {
   const part = piece("acts", { sentence: choose ? `${choice} Pick an act to go on with its reply.` : choice });
   for (const [act, probability] of Object.entries(probabilities).sort(([, a], [, b]) => b - a)) {
     const title = Object.hasOwn(setup.acts, act) ? setup.acts[act] : "";
-    const row = scored("act", probability, language, { act, title, text: replies[act] });
+    const isKnown = Object.hasOwn(replies, act);
+    const text = isKnown ? replies[act] : "No training reply had this act.";
+    const row = scored("act", probability, isKnown ? language : "en", { act, title, text });
     row.setAttribute("aria-pressed", act === line.act);
-    row.disabled = !choose;
+    row.disabled = !choose || !isKnown;
     row.addEventListener("click", () => choose(act));
     part.querySelector(".ranking").append(row);
   }

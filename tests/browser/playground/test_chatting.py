@@ -98,7 +98,7 @@ def test_every_page_passes_axe_on_a_phone(visit):
         check()
     page.get_by_role("link", name="Classifiers").click()
     page.wait_for_load_state()
-    page.get_by_label("Dialogue:").fill("Lunch?\nanyway")
+    page.get_by_role("textbox", name="Dialogue").fill("Lunch?\nanyway")
     expect(page.locator(".reading").last).to_contain_text("Changes the topic")
     check()
     for path in ("/endpoints", "/p/empty/playground"):
