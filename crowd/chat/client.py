@@ -49,4 +49,6 @@ def call(folder: Path, method: str, items: Sequence[Any]) -> list[Any]:
 
 
 def _latest(turns: Sequence[str]) -> list[str]:
-    return [turn[-MOST_CHARACTERS:] for turn in turns[-MOST_TURNS:]]
+    """A huge turn loses its middle, which leaves it to the model which end to read."""
+    half = MOST_CHARACTERS // 2
+    return [turn if len(turn) <= MOST_CHARACTERS else turn[:half] + turn[-half:] for turn in turns[-MOST_TURNS:]]

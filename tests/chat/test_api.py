@@ -98,9 +98,10 @@ def test_reply_ends_where_it_is_told_to(chat, options, ending):
 
 def test_long_input_is_cut_from_the_start(chat, heard):
     earlier = [{"role": ["user", "assistant"][turn % 2], "content": str(turn)} for turn in range(1000)]
-    chat(messages=[*earlier, {"role": "user", "content": "early " * 100_000 + "late"}])
+    chat(messages=[*earlier, {"role": "user", "content": "early" + " on" * 100_000 + " late"}])
     (turns,) = [prompt.turns for prompt in heard]
-    assert (len(turns), turns[-2], len(turns[-1]), turns[-1][-10:]) == (200, "999", 10_000, "early late")
+    assert (len(turns), turns[-2], len(turns[-1])) == (200, "999", 10_000)
+    assert (turns[-1][:5], turns[-1][-4:]) == ("early", "late")
 
 
 def test_stream_adds_up_to_the_reply(chat, client):

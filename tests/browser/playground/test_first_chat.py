@@ -21,7 +21,7 @@ def model_process_of(installation):
 def test_newcomer_trains_and_chats_and_a_killed_model_process_loses_no_line(installation, page, page_problems):
     page.goto(installation.python("from crowd.demo.seed import seed_demo; print(seed_demo()[0][1])").strip())
     page.get_by_role("button", name="Sign in").click()
-    page.goto(f"{installation.url}/p/demo")
+    page.get_by_role("link", name="Small talk").click()
     page.get_by_role("link", name="Have a first chat").click()
     page.get_by_role("button", name="Train a small model").click()
     expect(page.get_by_text("Do not expect sense")).to_be_visible(timeout=SLOW)
