@@ -62,6 +62,8 @@ def find_holdups(project: Project, dialogues: int) -> list[Holdup]:
         return [Holdup("There is nothing to write about yet.", "Add topics", "topics")]
     budget = Budget.objects.get(project=project)
     holdups = [*_from_settings(project, budget), *_from_flags(project), *_from_people(project, budget)]
+    for study in project.studies.exclude(problem=""):
+        holdups.append(Holdup(f"A model of the study “{study.title}” does not answer.", "See why", "studies"))
     if dialogues and not project.slots.filter(queue=Queue.LABEL).exists() and not project.judgments.exists():
         holdups.append(
             Holdup("Dialogues are complete, and none is offered to annotators.", "Open labelling", "agreement")

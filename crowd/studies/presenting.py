@@ -31,7 +31,7 @@ def _question(question: QuestionResults) -> dict[str, Any]:
 def _lengths(lengths: LengthResults) -> dict[str, Any]:
     longest = max(length for model in lengths["models"] for length, _count in model["counts"])
     most = max(count for model in lengths["models"] for _length, count in model["counts"])
-    top = 2 * math.ceil((longest + 1) / 2)
+    top = 2 * math.ceil(max(longest + 1, *(end for model in lengths["models"] for end in model["interval"] or [0])) / 2)
     measure = _measure(lengths, top, *length_tables(lengths))
     for mark, model in zip(measure["marks"], lengths["models"], strict=True):
         mark["columns"] = [
@@ -49,7 +49,7 @@ def _measure(results: Mapping[str, Any], top: int, figures: Table, tests: Table)
         mark = {"model": model["model"], "mean": model["mean"]}
         if model["mean"] is not None:
             low, high = model["interval"] or [model["mean"]] * 2
-            mark |= {"at": 100 * model["mean"] / top, "low": 100 * low / top, "high": min(100 * high / top, 100)}
+            mark |= {"at": 100 * model["mean"] / top, "low": 100 * low / top, "high": 100 * high / top}
         marks.append(mark)
     leads = [
         (row["first"], row["second"]) if row["mean"] > 0 else (row["second"], row["first"])
@@ -62,6 +62,7 @@ def _measure(results: Mapping[str, Any], top: int, figures: Table, tests: Table)
         "ticks": [0, top // 2, top],
         "marks": marks,
         "leads": leads,
+        "tested": any(row["p"] is not None for row in results["comparisons"]),
         "figures": _listing(figures),
         "tests": _listing(tests),
     }

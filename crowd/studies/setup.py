@@ -65,7 +65,7 @@ def create_study(
 def set_open(study: Study, is_open: bool) -> None:
     """A paused study gives out no tasks. Those in hand can be finished."""
     prepared = Study.objects.filter(pk=study.pk).exclude(state=Study.State.PREPARING)
-    if not prepared.update(state=Study.State.OPEN if is_open else Study.State.PAUSED):
+    if not prepared.update(state=Study.State.OPEN if is_open else Study.State.PAUSED, problem=""):
         raise Refused("This study is not prepared yet.", field="state")
     study.refresh_from_db()
 

@@ -106,6 +106,7 @@ export function chatting(form, changed, desk) {
   return {
     answer: box.answer,
     isComplete: () => current().over && isLast(),
+    maySkip: () => !task.chats[0].lines.length || confirm(form.dataset.skipping),
     proceed() {
       if (current().over) {
         index += 1;

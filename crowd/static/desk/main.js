@@ -117,7 +117,7 @@ function showUnsent() {
 /** The reply, or if it has no task, one that has a task of the partner kind. */
 async function orPartner(reply) {
   if (reply.task || !PARTNERS[kind]) return reply;
-  const other = await api.next(PARTNERS[kind]);
+  const other = await api.next(PARTNERS[kind]).catch(() => reply);
   if (other.task) choose(other.task.kind);
   return other.task || reply.reason === "finished" ? other : reply;
 }
@@ -161,6 +161,7 @@ function send(answer) {
 }
 
 function skip() {
+  if (editors[kind].maySkip?.() === false) return;
   const skipped = task;
   return attempt(async () => {
     const reply = await api.skip(skipped).catch((failure) => {

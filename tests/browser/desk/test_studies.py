@@ -57,6 +57,8 @@ def test_a_chat_keeps_its_lines_and_draft_and_ignores_the_enter_of_an_ime(sit, p
     page.reload()
     expect(page.locator("#chat .bubble")).to_have_text(["Opener 0", "こんにちは", "Why はちにんこ 2?"])
     expect(box).to_have_value("Typed meanwhile")
+    # Playwright says no to the question that a skip in mid-chat asks.
+    page.get_by_role("button", name="Skip").click()
     page.get_by_role("button", name="End this chat").click()
     page.get_by_role("button", name="Hand in the chats").click()
     expect(page.locator("#earned")).to_have_text("¥30")

@@ -5,6 +5,7 @@ from django.test import Client
 from crowd.accounts.links import invite
 from crowd.audit.rules import audit
 from crowd.chat.bots import Unavailable
+from crowd.dashboard.holdups import find_holdups
 from crowd.models import Conversation
 from crowd.quality.moderation import remove_work, restore_work
 from crowd.recruiting.erasure import erase_worker, find_traces
@@ -85,6 +86,7 @@ def test_a_models_failure_keeps_the_line_and_reaches_only_the_admin(models, erro
     models.before = fail
     assert post(f"{task}/listen")["chats"] == [{"lines": ["Hello"], "waiting": True, "over": False}]
     assert study.problem == "outside/parrot: Weights of secret-model are missing."
+    assert "studies" in [holdup.page for holdup in find_holdups(project, 0)]
     models.before = lambda: None
     assert post(f"{task}/listen")["chats"][0]["lines"] == ["Hello", "Quite so."]
     assert study.problem == ""
