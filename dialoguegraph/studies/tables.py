@@ -66,7 +66,8 @@ def kappa_table(results: Results) -> Table:
 
 
 def rater_table(results: Results) -> Table:
-    raters, figures = results["raters"], {}
+    raters = results["raters"]
+    figures: dict[str, str] = {}
     if any(rater["ratings"] for rater in raters):
         figures |= {"ratings": "Ratings", "mean_score": "Mean score", "agreement": "Agreement with others"}
     if any(rater["chats"] for rater in raters):
