@@ -71,10 +71,11 @@ _RANGES = """unnest($queues::text[], $urgent::bool[], $low::float8[], $high::flo
 _FREE = "(s.leased_until IS NULL OR s.leased_until <= statement_timestamp())"
 _IN_RANGE = f"""s.project_id = $project AND s.state = 'open' AND s.queue = r.queue AND s.urgent = r.urgent
                 AND s.rank >= r.low AND s.rank < r.high AND ($may_start OR s.continues OR NOT {_FREE})"""
+# It names every column of `one_task_per_item` as the index does, so that the plan is one look-up.
 _ELIGIBLE = """$worker::bigint <> ALL(s.barred) AND NOT EXISTS (
                    SELECT FROM crowd_task t
                    WHERE t.item_id = s.item_id AND t.kind = $kind AND t.worker_id = $worker AND t.state <> 'lapsed'
-                     AND t.trial_id IS NOT DISTINCT FROM s.trial_id
+                     AND coalesce(t.trial_id, 0) = coalesce(s.trial_id, 0)
                    OFFSET 0)"""
 
 
