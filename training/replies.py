@@ -29,6 +29,9 @@ class Replies:
     def parents(self) -> np.ndarray:
         return self.dialogues.parents[self.rows]
 
+    def some_trees(self, most: int, seed: int) -> Self:
+        return replace(self, rows=some_trees(self.dialogues, self.rows, most, seed))
+
     def sample(self, most: int) -> Self:
         """The same random ones for every model."""
         return replace(self, rows=np.random.default_rng(0).permutation(self.rows)[:most])
@@ -50,10 +53,7 @@ def learning_splits(corpus: Corpus, settings: Settings, most: int) -> list[Repli
         raise Refused("The train split has no replies. Collect or import some dialogues, then train again.")
     if not settings.minutes:
         return splits
-    return [
-        replace(split, rows=some_trees(split.dialogues, split.rows, size, settings.seed))
-        for split, size in zip(splits, (most, MOST_VALIDATION), strict=True)
-    ]
+    return [split.some_trees(size, settings.seed) for split, size in zip(splits, (most, MOST_VALIDATION), strict=True)]
 
 
 def training_texts(corpus: Corpus) -> list[str]:

@@ -95,7 +95,15 @@ PLATO = Recipe(
     presets={
         "tiny": PlatoSettings(**TINY_GENERATOR, ranker="plato", context_tokens=64),
         "cpu": PlatoSettings(
-            minutes=42, epochs=2, layers=3, width=192, vocabulary=6000, learning_rate=1.5e-3, patience=3
+            minutes=42,
+            epochs=2,
+            layers=3,
+            ranker_replies=20_000,
+            validations=4,
+            width=192,
+            vocabulary=6000,
+            learning_rate=1.5e-3,
+            patience=3,
         ),
         "gpu": PlatoSettings(
             **FULL_SIZE | {"learning_rate": 3e-4},

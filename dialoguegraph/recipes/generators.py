@@ -21,6 +21,7 @@ class PlatoSettings(GeneratorSettings):
     schedule: str = setting("linear", "How the rate falls: to zero, or by inverse root", choices=("linear", "root"))
     ranker: str = setting("encoder", "Start stage 2.2 from 'encoder', or from stage 1", choices=("encoder", "plato"))
     ranker_epochs: int = setting(1, "Most passes of stage 2.2", 1, 10_000)
+    ranker_replies: int = setting(0, "Most replies that stage 2.2 learns from. 0 is all", 0, 10**9)
     encoder: str = setting("", "The backbone of the ranker and of a new discriminator. Empty follows the language")
     encoder_rate: float = setting(1e-4, "Peak learning rate of a pretrained ranker", 1e-9, 10)
     top_k: int = setting(10, "Likeliest tokens among which each next one is drawn", 1, 400)

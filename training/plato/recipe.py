@@ -41,6 +41,7 @@ def train_plato(run: Run, corpus: Corpus, settings: PlatoSettings, discriminator
     coherence = Coherence(deepcopy(network)).to(model.device) if settings.ranker == "plato" else None
     train_latents(run, settings.share(LATENTS_TIME), model, *splits)
     ranking = settings.share(RANKER_TIME, epochs=settings.ranker_epochs)
+    splits[0] = splits[0].some_trees(settings.ranker_replies or len(splits[0]), settings.seed)
     if coherence:
         train_coherence(run, ranking, model, coherence, *splits)
         model.ranker = coherence
