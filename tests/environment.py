@@ -10,6 +10,9 @@ from benchmarks.installation import VARIABLES
 for name in VARIABLES:
     os.environ.pop(name, None)
 os.environ["DJANGO_SETTINGS_MODULE"] = "crowd.settings"
+# Tests run side by side, on models too small for threads. They start many commands, which need not compile each time.
+os.environ["OMP_NUM_THREADS"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 folder = tempfile.mkdtemp(prefix="dialoguegraph-test-")
 os.chmod(folder, 0o711)
 os.environ["DIALOGUEGRAPH_HOME"] = folder

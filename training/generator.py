@@ -7,11 +7,15 @@ from zlib import crc32
 import numpy as np
 import torch
 from tokenizers import Tokenizer
+from torch import nn
 
 from dialoguegraph.chat import Prompt, Reply
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import GeneratorSettings
 from training.engine.hardware import has_bf16
+from training.engine.muon import Muon
+from training.engine.optimisers import adamw
+from training.engine.run import Run
 from training.model import Model
 from training.text.tokens import opening_pieces
 
@@ -68,6 +72,10 @@ class Generator(Model):
         """Rule out, in place, the tokens that are no text, and an end before the first word."""
         scores[..., [*self.unspoken, self.end] if opening else self.unspoken] = -torch.inf
         return scores
+
+
+def new_optimiser(run: Run, settings: GeneratorSettings, trained: nn.Module, rate: float) -> torch.optim.Optimizer:
+    return Muon(trained, rate, run.hardware.bf16) if settings.optimiser == "muon" else adamw(trained.parameters(), rate)
 
 
 def chance_of(prompt: Prompt) -> np.random.Generator:

@@ -102,7 +102,7 @@ PLATO = Recipe(
             validations=4,
             width=192,
             vocabulary=6000,
-            learning_rate=1.5e-3,
+            learning_rate=4e-3,
             patience=3,
         ),
         "gpu": PlatoSettings(
@@ -115,6 +115,7 @@ PLATO = Recipe(
             reply_tokens=64,
             epochs=6,
             pair_epochs=3,
+            optimiser="adamw",
             encoder_rate=3e-5,
             ranker_epochs=3,
         ),
@@ -122,7 +123,7 @@ PLATO = Recipe(
             **FULL_SIZE | {"learning_rate": 1e-4},
             layout="paper",
             ranker="plato",
-            schedule="root",
+            optimiser="paper",
             layers=24,
             width=1024,
             vocabulary=48_000,
@@ -215,7 +216,9 @@ def resolve_settings(recipe: str, preset: str, overrides: Mapping[str, Any], lan
 
 def uses_adadelta(settings: Settings) -> bool:
     """Its rate is about a thousand times AdamW's, so a preset's rate would ruin a run that switches between them."""
-    return getattr(settings, "model", "") == "gru" or getattr(settings, "optimiser", "") == "paper"
+    return getattr(settings, "model", "") == "gru" or (
+        isinstance(settings, DagmSettings) and settings.optimiser == "paper"
+    )
 
 
 def need_of(recipe: str, settings: Settings) -> str:

@@ -7,6 +7,9 @@ from dialoguegraph.recipes.settings import Settings, setting
 
 @dataclass(frozen=True)
 class GeneratorSettings(Settings):
+    optimiser: str = setting(
+        "muon", "Muon or AdamW with a rate that falls to zero, or the paper's way", choices=("muon", "adamw", "paper")
+    )
     reply_tokens: int = setting(40, "Most tokens in a generated reply", 1, 256)
     test_replies: int = setting(1000, "Most test replies that the metrics are measured on", 10, 10_000)
 
@@ -18,7 +21,6 @@ class PlatoSettings(GeneratorSettings):
     turns: int = setting(8, "Most earlier utterances that are read", 1, 64)
     context_tokens: int = setting(192, "Most tokens of earlier utterances that are read", 16, 8192)
     pair_epochs: int = setting(2, "Most passes of stage 1. 'epochs' is for stage 2.1", 1, 10_000)
-    schedule: str = setting("linear", "How the rate falls: to zero, or by inverse root", choices=("linear", "root"))
     ranker: str = setting("encoder", "Start stage 2.2 from 'encoder', or from stage 1", choices=("encoder", "plato"))
     ranker_epochs: int = setting(1, "Most passes of stage 2.2", 1, 10_000)
     ranker_replies: int = setting(0, "Most replies that stage 2.2 learns from. 0 is all", 0, 10**9)
@@ -32,7 +34,6 @@ class PlatoSettings(GeneratorSettings):
 class DagmSettings(GeneratorSettings):
     acts: str = setting("on", "'off' trains the generator alone, the paper's S2SA baseline", choices=("on", "off"))
     embedding: int = setting(128, "Size of the generator's word vectors. 'width' is that of its GRUs", 8, 4096)
-    optimiser: str = setting("adam", "Or the paper's: AdaDelta, and SGD in self-play", choices=("adam", "paper"))
     beam: int = setting(5, "Width of the beam. Replies are drawn from its best 5", 1, 100)
     guidance: float = setting(0.5, "How far decoding leans away from what would be said with no act and context", 0, 5)
     repetition: float = setting(0.9, "Cosine above which two utterances count as a repeat", 0.01, 1)

@@ -78,6 +78,6 @@ def test_description_of_a_model_is_checked(tmp_path, change, message):
 
 
 def test_changing_the_optimiser_brings_a_rate_that_suits_it():
-    changes = [("acts", "cpu", {"model": "gru"}), ("dagm", "paper", {"optimiser": "adam"})]
+    changes = [("acts", "cpu", {"model": "gru"}), ("dagm", "paper", {"optimiser": "adamw"})]
     changes.append(("dagm", "cpu", {"optimiser": "paper", "learning_rate": 0.5}))
     assert [resolve_settings(*change, "en").learning_rate for change in changes] == [1, 1e-3, 0.5]

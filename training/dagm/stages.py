@@ -14,8 +14,9 @@ from training.dagm.selfplay import Arena, Talk
 from training.dagm.seq2seq import NO_ACT
 from training.engine.batches import Samples
 from training.engine.loop import Stage, fit
-from training.engine.optimisers import adamw, constant
+from training.engine.optimisers import constant
 from training.engine.run import Run
+from training.generator import new_optimiser
 from training.packs import Pack, Window
 from training.ranking.contrast import false_replies, neighbour_samples
 from training.replies import Replies
@@ -26,11 +27,15 @@ CALIBRATION_TEXTS = 2000
 MOST_FALSE_REPEATS = 0.01
 
 
-def supervised(name: str, settings: DagmSettings, trained: nn.Module, train: Samples, validation: Samples) -> Stage:
+def supervised(
+    run: Run, name: str, settings: DagmSettings, trained: nn.Module, train: Samples, validation: Samples
+) -> Stage:
     if settings.optimiser == "paper":
         adadelta = torch.optim.Adadelta(trained.parameters(), settings.learning_rate, rho=0.95)
         return Stage(name, settings, trained, adadelta, train, validation, constant, setback=0.5)
-    return Stage(name, settings, trained, adamw(trained.parameters(), settings.learning_rate), train, validation)
+    return Stage(
+        name, settings, trained, new_optimiser(run, settings, trained, settings.learning_rate), train, validation
+    )
 
 
 def train_generator(run: Run, settings: DagmSettings, model: Dagm, acts: np.ndarray, *splits: Replies) -> None:
@@ -56,7 +61,7 @@ def train_generator(run: Run, settings: DagmSettings, model: Dagm, acts: np.ndar
         shapes = 10_000 * band + np.where(band % 2, context, -context)
         return Samples(lengths[:, 0], lengths[:, 0].clip(max=settings.max_tokens), loss, shapes)
 
-    fit(run, supervised("generator", settings, network, *map(samples, splits)))
+    fit(run, supervised(run, "generator", settings, network, *map(samples, splits)))
 
 
 @torch.no_grad()
@@ -89,7 +94,7 @@ def train_policy(run: Run, settings: DagmSettings, model: Dagm, acts: np.ndarray
         known = Replies(replies.dialogues, replies.rows[policy.known.cpu().numpy()[acts[replies.rows]]])
         return neighbour_samples(known, model.count_tokens(known.dialogues, known.rows), loss)
 
-    fit(run, supervised("policy", small(settings, 2), policy, *map(samples, splits)))
+    fit(run, supervised(run, "policy", small(settings, 2), policy, *map(samples, splits)))
 
 
 def next_act_logits(model: Dagm, name: str, replies: Replies, rows: np.ndarray, acts: np.ndarray) -> torch.Tensor:
@@ -117,7 +122,7 @@ def train_relevance(run: Run, settings: DagmSettings, model: Dagm, *splits: Repl
 
         return Samples(model.count_tokens(dialogues, replies.rows)[replies.rows], np.ones(len(replies), int), loss)
 
-    fit(run, supervised("relevance", small(settings, 4), model.relevance, *map(samples, splits)))
+    fit(run, supervised(run, "relevance", small(settings, 4), model.relevance, *map(samples, splits)))
 
 
 def train_by_self_play(run: Run, settings: DagmSettings, model: Dagm, openers: list[Talk]) -> None:

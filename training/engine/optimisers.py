@@ -11,6 +11,8 @@ Schedule = Callable[[int, int], float]
 WARM_UP = 0.1
 LONGEST_WARM_UP = 4000
 HEAD_RATE = 1e-3
+BETAS = (0.9, 0.98)
+WEIGHT_DECAY = 0.01
 
 
 def warm_then_linear(step: int, steps: int) -> float:
@@ -32,7 +34,7 @@ def trainable(parameters: Iterable[nn.Parameter]) -> list[nn.Parameter]:
 
 
 def adamw(parameters: Iterable[nn.Parameter], rate: float) -> torch.optim.Optimizer:
-    return torch.optim.AdamW(trainable(parameters), rate, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+    return torch.optim.AdamW(trainable(parameters), rate, betas=BETAS, weight_decay=WEIGHT_DECAY, fused=True)
 
 
 def fine_tuner(backbone: nn.Module, head: nn.Module, rate: float) -> torch.optim.Optimizer:
@@ -41,4 +43,4 @@ def fine_tuner(backbone: nn.Module, head: nn.Module, rate: float) -> torch.optim
         {"params": trainable(backbone.parameters()), "lr": rate},
         {"params": trainable(head.parameters()), "lr": max(rate, HEAD_RATE)},
     ]
-    return torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
+    return torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)

@@ -10,8 +10,9 @@ from torch import nn
 from dialoguegraph.recipes import PlatoSettings
 from training.engine.batches import Samples
 from training.engine.loop import Stage, fit
-from training.engine.optimisers import adamw, warm_then_linear, warm_then_root
+from training.engine.optimisers import warm_then_linear, warm_then_root
 from training.engine.run import Run
+from training.generator import new_optimiser
 from training.packs import Pack, Window, group_replies
 from training.plato.coherence import Coherence
 from training.plato.layouts import Layout
@@ -19,9 +20,9 @@ from training.plato.model import Plato
 from training.replies import Replies
 
 PAIRS, LATENTS, COHERENCE = "stage 1, pairs", "stage 2.1, latents", "stage 2.2, coherence"
-SCHEDULES = {"linear": warm_then_linear, "root": warm_then_root}
 # The replies of one tree are alike, so a batch holds a few groups from different trees.
 GROUPS_IN_BATCH = 4
+LATER_RATE = 0.5
 RESTART_SHARE = 0.04
 IN_USE_SHARE = 0.01
 BORROWING_TRIES = 8
@@ -56,14 +57,31 @@ class Covering:
         return Samples(self.tokens, self.targets, loss_of)
 
 
-def stage_of(name: str, settings: PlatoSettings, trained: nn.Module, train: Samples, validation: Samples) -> Stage:
-    optimiser = adamw(trained.parameters(), settings.learning_rate)
-    return Stage(name, settings, trained, optimiser, train, validation, SCHEDULES[settings.schedule])
+def stage_of(run: Run, name: str, settings: PlatoSettings, trained: nn.Module, *splits: Samples) -> Stage:
+    # The later stages go on from trained weights.
+    rate = settings.learning_rate * (1 if name == PAIRS else LATER_RATE)
+    schedule = warm_then_root if settings.optimiser == "paper" else warm_then_linear
+    return Stage(name, settings, trained, new_optimiser(run, settings, trained, rate), splits[0], splits[1], schedule)
+
+
+def with_contexts_scored(pairs: Covering) -> Samples:
+    """A causal layout computes a pair's first utterance anyway, so it learns that too, as if it opened a dialogue."""
+    model, dialogues = pairs.model, pairs.dialogues
+
+    def loss(numbers: np.ndarray) -> torch.Tensor:
+        pack = pairs.pack(numbers)
+        return model.speaker.plain_loss(model.lay_out(dialogues, replace(pack, replies=np.arange(len(pack.rows)))))
+
+    firsts = dialogues.parents[[group[0] for group in pairs.groups]]
+    return Samples(pairs.tokens, pairs.targets + pairs.lengths[firsts], loss)
 
 
 def train_pairs(run: Run, settings: PlatoSettings, model: Plato, *splits: Replies) -> None:
-    samples = [Covering(model, split, Window(1)).samples(model.speaker.plain_loss) for split in splits]
-    fit(run, stage_of(PAIRS, settings, model.speaker.network, *samples))
+    coverings = [Covering(model, split, Window(1)) for split in splits]
+    samples = [covering.samples(model.speaker.plain_loss) for covering in coverings]
+    if settings.layout == "tree":
+        samples[0] = with_contexts_scored(coverings[0])
+    fit(run, stage_of(run, PAIRS, settings, model.speaker.network, *samples))
 
 
 def train_latents(run: Run, settings: PlatoSettings, model: Plato, train: Replies, validation: Replies) -> None:
@@ -78,7 +96,7 @@ def train_latents(run: Run, settings: PlatoSettings, model: Plato, train: Replie
         return likelihood + bag
 
     coverings = Covering(model, train, model.window, RESTART_SHARE), Covering(model, validation, model.window)
-    stage = stage_of(LATENTS, settings, model.speaker, *(covering.samples(loss) for covering in coverings))
+    stage = stage_of(run, LATENTS, settings, model.speaker, *(covering.samples(loss) for covering in coverings))
     fit(run, stage)
 
 
@@ -115,6 +133,6 @@ def coherence_samples(model: Plato, ranker: Coherence, replies: Replies, measure
 def train_coherence(run: Run, settings: PlatoSettings, model: Plato, ranker: Coherence, *splits: Replies) -> None:
     measures: dict[str, float] = {}
     stage = stage_of(
-        COHERENCE, settings, ranker, *(coherence_samples(model, ranker, split, measures) for split in splits)
+        run, COHERENCE, settings, ranker, *(coherence_samples(model, ranker, split, measures) for split in splits)
     )
     fit(run, replace(stage, measures=measures))
