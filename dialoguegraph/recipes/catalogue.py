@@ -32,7 +32,8 @@ TINY: dict[str, Any] = {
     "learning_rate": 3e-3,
     "precision": "fp32",
 }
-FULL_SIZE: dict[str, Any] = {"learning_rate": 3e-5, "dropout": 0.1, "validations": 12, "patience": 5}
+REGULARISED: dict[str, Any] = {"dropout": 0.1, "validations": 12, "patience": 5}
+FULL_SIZE: dict[str, Any] = REGULARISED | {"learning_rate": 3e-5}
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ TOPIC = Recipe(
 )
 
 FROM_SCRATCH = dict.fromkeys(PRESETS, (SCRATCH, SCRATCH))
-TINY_GENERATOR = TINY | {"max_tokens": 24, "batch_tokens": 512, "test_replies": 50}
+TINY_GENERATOR: dict[str, Any] = TINY | {"max_tokens": 24, "batch_tokens": 512, "test_replies": 50}
 
 PLATO = Recipe(
     name="plato",
@@ -106,7 +107,8 @@ PLATO = Recipe(
             patience=3,
         ),
         "gpu": PlatoSettings(
-            **FULL_SIZE | {"learning_rate": 3e-4},
+            **REGULARISED,
+            learning_rate=3e-4,
             width=512,
             vocabulary=16_000,
             batch_tokens=4096,
@@ -120,7 +122,8 @@ PLATO = Recipe(
             ranker_epochs=3,
         ),
         "paper": PlatoSettings(
-            **FULL_SIZE | {"learning_rate": 1e-4},
+            **REGULARISED,
+            learning_rate=1e-4,
             layout="paper",
             ranker="plato",
             optimiser="paper",
@@ -154,7 +157,8 @@ DAGM = Recipe(
             minutes=45, epochs=4, width=192, vocabulary=6000, max_tokens=32, learning_rate=3e-3, patience=3
         ),
         "gpu": DagmSettings(
-            **FULL_SIZE | {"learning_rate": 1e-3, "dropout": 0.2},
+            **REGULARISED,
+            learning_rate=1e-3,
             epochs=15,
             width=512,
             embedding=256,

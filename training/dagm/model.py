@@ -13,7 +13,7 @@ from dialoguegraph.chat import Prompt, Reply
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import DagmSettings
 from training.acts.classifier import PAST, ActClassifier
-from training.dagm.beam import Decoder, beam_search
+from training.dagm.beam import Decoder, Hypothesis, beam_search
 from training.dagm.policy import Policy
 from training.dagm.relevance import Relevance
 from training.dagm.seq2seq import NO_ACT, Seq2Seq
@@ -49,7 +49,7 @@ class Dagm(Generator):
     repetition: torch.Tensor
 
     def __init__(self, settings: DagmSettings, tokenizer: Tokenizer, classifier: ActClassifier | None) -> None:
-        super().__init__(settings, tokenizer, tokenizer.token_to_id(END), classifier.acts if classifier else ())
+        super().__init__(settings, tokenizer, tokenizer.get_vocab()[END], classifier.acts if classifier else ())
         vocabulary, acts = tokenizer.get_vocab_size(), len(self.acts)
         self.network = Seq2Seq(vocabulary, acts, settings.embedding, settings.width, settings.dropout)
         # In a list, it stays out of this model's weights: it is a model of its own, in a folder of its own.
@@ -91,7 +91,7 @@ class Dagm(Generator):
 
     def search(self, cues: Sequence[Cue], limits: Sequence[int] | None = None) -> list[list[list[int]]]:
         """For each cue, the tokens of the best few replies."""
-        settings, sources, found = self.settings, self.sources_of(cues), {}
+        settings, sources, found = self.settings, self.sources_of(cues), dict[int, list[Hypothesis]]()
         limits = limits or [self.limit_of(Prompt([]))] * len(cues)
         order = np.argsort([len(source) for source in sources], kind="stable")
         for part in chunks(order, max(1, BEAMS_AT_ONCE[self.device.type] // settings.beam)):

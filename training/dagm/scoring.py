@@ -32,7 +32,7 @@ def score_control(model: Dagm, test: Replies) -> tuple[dict[str, Any], list[dict
     texts = {act: write_replies(model, test, act) for act in model.known_acts}
     dialogues, rows = contexts.answered(np.tile(lasts, len(texts)), [text for own in texts.values() for text in own])
     found = model.tag(dialogues, rows).reshape(len(texts), -1)
-    per_act = [
+    per_act: list[dict[str, Any]] = [
         {
             "act": model.acts[act],
             "act_match": float((tags == act).mean()),

@@ -42,7 +42,7 @@ def write_candidates(
         inputs[POSITION] += 1
         first, last = np.append(first, writing), np.append(last, writing + 1)
         places = np.arange(len(writing))
-        step_strip = Strip(inputs, *np.searchsorted(writing, [first, last]), places, places, places + 1)
+        step_strip = Strip(inputs, writing.searchsorted(first), writing.searchsorted(last), places, places, places + 1)
         states, memory = network(step_strip, memory=memory, block=block)
     return written
 
