@@ -139,6 +139,7 @@ SPECTACULAR_SETTINGS = {
         "WorkerRole": "crowd.accounts.models.Worker.Role",
         "WorkKind": "crowd.work.models.Kind",
         "FlagReason": "crowd.quality.models.Flag.Reason",
+        "OfferReason": "crowd.work.schema.REASONS",
         "ProjectState": "crowd.projects.models.Project.State",
         "JobState": "crowd.jobs.models.Job.State",
         "InvitedRole": "crowd.accounts.links.INVITED_ROLES",

@@ -1,5 +1,6 @@
 """What holds for every request: a known host, a size limit, a content security policy, and a 503 in an outage."""
 
+import select
 from collections.abc import Callable
 from typing import Any
 
@@ -42,6 +43,13 @@ def body_size_limit(get_response: Handler) -> Handler:
 
 
 class DatabaseOutage(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> None:
+        """A server that went away leaves something to read. Django's trial query would cost every request a trip."""
+        if connection.connection is not None and not connection.connection.closed:
+            watch = select.poll()
+            watch.register(connection.connection, select.POLLIN)
+            connection.health_check_done = not watch.poll(0)
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_lost = connection.connection is None or connection.connection.closed
         if not (isinstance(error, DatabaseError | InterfaceError) and is_lost):

@@ -7,6 +7,8 @@ from crowd.quality.reviews import FAULTS, INTEREST
 from crowd.work.models import Kind, Task
 from crowd.work.offers import Reason
 
+REASONS = [reason.value for reason in Reason]
+
 
 class NextRequest(serializers.Serializer):
     kind = serializers.ChoiceField(Kind.choices)
@@ -54,7 +56,7 @@ class HeldTask(serializers.Serializer):
 
 class TaskOffer(serializers.Serializer):
     task = HeldTask(allow_null=True)
-    reason = serializers.ChoiceField([reason.value for reason in Reason], allow_null=True)
+    reason = serializers.ChoiceField(REASONS, allow_null=True)
     earned = serializers.IntegerField(help_text="In the currency's minor unit.")
     earned_text = serializers.CharField()
 
