@@ -125,6 +125,7 @@ PLATO = Recipe(
             **REGULARISED,
             learning_rate=1e-4,
             layout="paper",
+            balance=0,
             ranker="plato",
             optimiser="paper",
             layers=24,

@@ -18,6 +18,7 @@ class GeneratorSettings(Settings):
 class PlatoSettings(GeneratorSettings):
     layout: str = setting("tree", "Compute each utterance once, or each sample by itself", choices=("tree", "paper"))
     latents: int = setting(20, "Discrete latents, and so candidates for each reply", 1, 100)
+    balance: float = setting(2.0, "Weight of the loss that keeps all latents in use. 0 is the paper's", 0, 100)
     turns: int = setting(8, "Most earlier utterances that are read", 1, 64)
     context_tokens: int = setting(192, "Most tokens of earlier utterances that are read", 16, 8192)
     pair_epochs: int = setting(2, "Most passes of stage 1. 'epochs' is for stage 2.1", 1, 10_000)

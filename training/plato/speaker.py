@@ -11,6 +11,7 @@ from training.plato.layouts import Layout, Strip
 from training.plato.network import Network
 
 TEMPERATURE = 0.67
+DOUBT_WEIGHT = 0.2
 
 
 class Speaker(nn.Module):
@@ -50,3 +51,14 @@ class Speaker(nn.Module):
         states, _ = self.network(strip, latent.expand(len(strip.slots), -1), memory)
         by_token = self.network.surprise(states, strip.scored, strip.targets)
         return by_token.new_zeros(len(strip.slots)).index_add(0, self.network.tensor(strip.owners), by_token)
+
+
+def imbalance(posterior: torch.Tensor) -> torch.Tensor:
+    """Summed over replies, and least when each is sure of its latent and a batch uses all latents alike.
+
+    Without it, a small model soon sends every reply to the same few latents, and the others write untrained.
+    """
+    logs = posterior.log_softmax(dim=1)
+    usage = logs.logsumexp(dim=0) - math.log(len(logs))
+    unevenness = (usage.exp() * usage).sum() + math.log(len(usage))
+    return len(logs) * unevenness - DOUBT_WEIGHT * (logs.exp() * logs).sum()

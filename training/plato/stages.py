@@ -17,6 +17,7 @@ from training.packs import Pack, Window, group_replies
 from training.plato.coherence import Coherence
 from training.plato.layouts import Layout
 from training.plato.model import Plato
+from training.plato.speaker import imbalance
 from training.replies import Replies
 
 PAIRS, LATENTS, COHERENCE = "stage 1, pairs", "stage 2.1, latents", "stage 2.2, coherence"
@@ -93,7 +94,7 @@ def train_latents(run: Run, settings: PlatoSettings, model: Plato, train: Replie
             recent.mul_(0.9).add_(posterior.argmax(dim=1).bincount(minlength=len(recent)).cpu())
             stage.measures["likelihood loss"] = likelihood.item() / layout.sizes[layout.pack.replies].sum().item()
             stage.measures["latents in use"] = count_in_use(recent)
-        return likelihood + bag
+        return likelihood + bag + settings.balance * imbalance(posterior)
 
     coverings = Covering(model, train, model.window, RESTART_SHARE), Covering(model, validation, model.window)
     stage = stage_of(run, LATENTS, settings, model.speaker, *(covering.samples(loss) for covering in coverings))
