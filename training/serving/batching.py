@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +17,7 @@ from training.serving.shelf import Shelf
 logger = logging.getLogger(__name__)
 
 BATCH_ITEMS = 16
-# So many requests may always wait, as while a model loads. More may while they would be answered soon.
+# So many items may always wait, as while a model loads. More may while they would be answered soon.
 ALWAYS_ADMITTED, MOST_ADMITTED = 16, 128
 LONGEST_WAIT = 10
 TIDY_SECONDS = 60
@@ -27,6 +28,7 @@ class Request:
     folder: Path
     method: str
     items: list[Any]
+    is_abandoned: Callable[[], bool] = lambda: False
     results: Future[list[Any]] = field(default_factory=Future)
 
 
@@ -41,8 +43,9 @@ class Batcher:
 
     def submit(self, request: Request) -> Future[list[Any]]:
         with self.arrival:
-            wait = self.seconds_an_item * sum(len(ahead.items) for ahead in self.waiting)
-            if len(self.waiting) >= (ALWAYS_ADMITTED if wait > LONGEST_WAIT else MOST_ADMITTED):
+            self._drop_abandoned()
+            items = sum(len(ahead.items) or 1 for ahead in self.waiting)
+            if items >= (ALWAYS_ADMITTED if self.seconds_an_item * items > LONGEST_WAIT else MOST_ADMITTED):
                 raise Unavailable("The models are busy. Try again in a moment.")
             self.waiting.append(request)
             self.arrival.notify()
@@ -56,29 +59,38 @@ class Batcher:
     def answer_next(self) -> None:
         """Answer the oldest request, and with it others of its kind. Nothing is held back to fill a batch."""
         with self.arrival:
+            self._drop_abandoned()
             if not self.arrival.wait_for(lambda: self.waiting, TIDY_SECONDS):
                 return
             first = self.waiting[0]
         try:
             self.shelf.take(first.folder)
         except Exception as error:
-            self._fail(self._take_batch(), error)
+            if batch := self._take_batch(first):
+                self._fail(batch, error)
         else:
             # Only now, so that it includes those that came while the model loaded.
-            self._answer(self._take_batch())
+            if batch := self._take_batch(first):
+                self._answer(batch)
 
-    def _take_batch(self) -> list[Request]:
+    def _take_batch(self, first: Request) -> list[Request]:
+        """Empty if all who asked for this model left while it loaded."""
+        batch: list[Request] = []
+        room = BATCH_ITEMS
         with self.arrival:
-            batch = [self.waiting.pop(0)]
-            room = BATCH_ITEMS - len(batch[0].items)
+            self._drop_abandoned()
             for request in list(self.waiting):
-                if (request.folder, request.method) == (batch[0].folder, batch[0].method) and len(
-                    request.items
-                ) <= room:
+                is_alike = (request.folder, request.method) == (first.folder, first.method)
+                if is_alike and (not batch or len(request.items) <= room):
                     self.waiting.remove(request)
                     batch.append(request)
                     room -= len(request.items)
         return batch
+
+    def _drop_abandoned(self) -> None:
+        for request in [each for each in self.waiting if each.is_abandoned()]:
+            self.waiting.remove(request)
+            request.results.set_exception(Unavailable("The caller stopped waiting."))
 
     def _answer(self, batch: list[Request]) -> None:
         try:

@@ -3,9 +3,10 @@
 {"folder", "method", "items"}  ->  {"results"}, or {"error", "field", "retry"}
 """
 
+import select
 import socketserver
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -42,16 +43,21 @@ class Connection(socketserver.StreamRequestHandler):
 
     def respond(self, line: bytes) -> dict[str, Any]:
         try:
-            return {"results": self.server.batcher.submit(read_request(line)).result()}
+            return {"results": self.server.batcher.submit(read_request(line, self.has_hung_up)).result()}
         except Refused as refusal:
             return {"error": str(refusal), "field": refusal.field, "retry": isinstance(refusal, Unavailable)}
 
+    def has_hung_up(self) -> bool:
+        watch = select.poll()
+        watch.register(self.connection, select.POLLHUP)
+        return bool(watch.poll(0))
 
-def read_request(line: bytes) -> Request:
+
+def read_request(line: bytes, is_abandoned: Callable[[], bool]) -> Request:
     with suppress(orjson.JSONDecodeError):
         match orjson.loads(line):
             case {"folder": str(folder), "method": str(method), "items": list(items)} if method in METHODS:
-                return Request(Path(folder), method, items)
+                return Request(Path(folder), method, items, is_abandoned)
     raise Refused("A request is one line of JSON with a folder, a method and a list of items.")
 
 

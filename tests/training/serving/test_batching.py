@@ -1,9 +1,12 @@
+import socket
 from pathlib import Path
 
 import pytest
 
 from dialoguegraph.errors import Refused, Unavailable
+from tests.jobs.samples import until
 from training.serving.batching import ALWAYS_ADMITTED, MOST_ADMITTED, Batcher, Request
+from training.serving.server import listening
 from training.serving.shelf import Shelf
 
 ERRORS = {
@@ -73,6 +76,24 @@ def test_overload_is_refused_at_once_and_passes(batcher, seconds, admitted):
         submit(batcher, "a")
     drain(batcher)
     assert not submit(batcher, "a").done()
+
+
+def test_a_request_counts_by_its_items(batcher):
+    submit(batcher, *"a" * ALWAYS_ADMITTED)
+    with pytest.raises(Unavailable, match="busy"):
+        submit(batcher, "b")
+
+
+def test_nothing_is_computed_for_a_caller_who_has_hung_up(batcher, batches, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with listening(Path("s"), batcher), socket.socket(socket.AF_UNIX) as gone, socket.socket(socket.AF_UNIX) as here:
+        for caller, line in [(gone, b"gone"), (here, b"here")]:
+            caller.connect("s")
+            caller.sendall(b'{"folder": "x", "method": "answer", "items": [{"turns": ["%s"]}]}\n' % line)
+        until(lambda: len(batcher.waiting) == 2, 10)
+        gone.close()
+        drain(batcher)
+        assert (batches, b"HERE" in here.recv(100)) == ([["here"]], True)
 
 
 def test_bad_request_fails_alone(batcher, caplog):
