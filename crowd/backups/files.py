@@ -18,22 +18,31 @@ _FOLDERS = """
 """
 
 
-def gather_files(target: Path) -> list[Held]:
-    """Share every snapshot, model and finished job's log with `target`. It must begin its transaction."""
+def gather_files(target: Path) -> tuple[list[Held], list[str]]:
+    """Share every snapshot, model and finished job's log with `target`. It must begin its transaction.
+
+    Returns what is held, and the snapshots and models whose files are gone.
+    """
     held: list[Held] = []
+    missing: list[str] = []
     start = transaction.savepoint()
     # This comes before the first query, which fixes the transaction's moment. So no folder that the rows name can be
     # deleted until it has been shared.
     fetch("LOCK TABLE crowd_snapshot, crowd_trainedmodel IN SHARE MODE")
     for folder, project, name, created_at in fetch(_FOLDERS):
         source = Path(settings.MEDIA_ROOT, folder)
+        kind = folder.partition("/")[0].removesuffix("s")
         # A job that has just finished is still deleting its checkpoints.
-        paths = [source / "log.txt", source / EVENTS_FILE] if folder.startswith("jobs/") else source.rglob("*")
-        for path in filter(Path.is_file, paths):
+        paths = [source / "log.txt", source / EVENTS_FILE] if kind == "job" else source.rglob("*")
+        files = list(filter(Path.is_file, paths))
+        if not files and kind != "job":
+            missing.append(f"the {kind} {name} ({folder})")
+            continue
+        for path in files:
             share(path, target / folder / path.relative_to(source))
         held.append({"folder": folder, "project": project, "name": name, "created_at": created_at.isoformat()})
     transaction.savepoint_rollback(start)
-    return held
+    return held, missing
 
 
 def share(source: Path, target: Path) -> None:

@@ -57,13 +57,17 @@ def note_saved(backup: Backup) -> None:
 
 
 def add_to_history(draft: Path, occasion: Occasion) -> Path:
-    """Give a finished backup its name, and only then delete the oldest of its kind."""
-    path = draft.rename(_folder() / f"{occasion}-{timezone.now():%Y%m%d-%H%M%S.%f}"[:-3])
+    """Give a finished backup its name."""
+    return draft.rename(_folder() / f"{occasion}-{timezone.now():%Y%m%d-%H%M%S.%f}"[:-3])
+
+
+def prune(occasion: Occasion, latest: Path, source: Path | None = None) -> None:
+    """Delete the oldest of a kind, once what `latest` was made for has succeeded. A restore's `source` stays."""
     kept = max(settings.BACKUP_DAYS, 1) if occasion == Occasion.DAILY else KEPT_BEFORE_CHANGES
-    earlier = sorted(set(_folder().glob(f"{occasion}-{'[0-9]' * 8}-*.???")) - {path}, reverse=True)
+    earlier = sorted(set(_folder().glob(f"{occasion}-{'[0-9]' * 8}-*.???")) - {latest}, reverse=True)
     for old in earlier[kept - 1 :]:
-        shutil.rmtree(old, ignore_errors=True)
-    return path
+        if source is None or old.resolve() != source.resolve():
+            shutil.rmtree(old, ignore_errors=True)
 
 
 def has_todays_backup() -> bool:

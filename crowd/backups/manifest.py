@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TypedDict
@@ -40,6 +40,8 @@ class Manifest:
     last_ids: dict[str, int]
     held: list[Held]
     checksums: dict[str, Checksum]
+    # The snapshots and models whose files were already gone.
+    missing: list[str] = field(default_factory=list)
     format: int = FORMAT
 
     @classmethod
@@ -62,6 +64,13 @@ class Manifest:
     @property
     def time(self) -> datetime:
         return datetime.fromisoformat(self.created_at)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"The backup lacks {each}, whose files were missing. An earlier backup may hold them."
+            for each in self.missing
+        ]
 
     @property
     def size(self) -> int:

@@ -10,7 +10,7 @@ from django.core.cache import cache
 from django.db import DatabaseError, transaction
 
 from crowd.backups import tables
-from crowd.backups.history import Backup, Occasion
+from crowd.backups.history import Backup, Occasion, prune
 from crowd.backups.manifest import FILES, NEWER, SECRET, TABLES, Manifest
 from crowd.backups.taking import keep_backup
 from crowd.backups.unpacking import read_manifest, unpacked
@@ -37,18 +37,20 @@ def restore_backup(path: Path, *, replace: bool = False) -> Restored:
     if manifest.migrations["crowd"] not in known_migrations():
         raise Refused(NEWER)
     with serving_alone(home), running_database():
-        if (projects := tables.project_slugs()) and not replace:
+        if (contents := tables.contents()) and not replace:
             raise Refused(
-                f"There are projects here already: {', '.join(projects)}. Add --replace to put the backup in their "
-                "place, or set DIALOGUEGRAPH_HOME to a new folder."
+                f"There are {contents}. Add --replace to put the backup in their place, or set DIALOGUEGRAPH_HOME to a "
+                "new folder."
             )
         with unpacked(path, manifest) as folder:
             _require_no_other_users()
-            earlier = keep_backup(Occasion.RESTORE) if projects else None
+            earlier = keep_backup(Occasion.RESTORE) if contents else None
             secret = (folder / SECRET).read_text()
             _replace_data(folder, manifest, home)
             home.replace_secret_key(secret)
     _clear_leftovers(home, manifest, earlier)
+    if earlier:
+        prune(Occasion.RESTORE, earlier.path, source=path)
     return Restored(manifest, earlier, same_secret=os.environ.get("SECRET_KEY", "") in ("", secret))
 
 

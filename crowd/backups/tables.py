@@ -37,6 +37,15 @@ def project_slugs() -> list[str]:
     return [slug for (slug,) in fetch("SELECT slug FROM crowd_project ORDER BY slug")]
 
 
+def contents() -> str:
+    """What would be lost with the tables, in words. Empty if there is nothing."""
+    if projects := project_slugs():
+        return f"projects here already: {', '.join(projects)}"
+    kinds, present = {"crowd_admin": "admins", "crowd_endpoint": "outside endpoints"}, own_tables()
+    found = [kind for table, kind in kinds.items() if table in present and fetch(f"SELECT 1 FROM {table} LIMIT 1")]
+    return f"{' and '.join(found)} here already" if found else ""
+
+
 def tables_size() -> int:
     """Without indexes. The files are smaller still."""
     return int(fetch("SELECT sum(pg_table_size(name)) FROM unnest(%s::regclass[]) name", own_tables())[0][0] or 0)

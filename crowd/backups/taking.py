@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from crowd.backups import tables
 from crowd.backups.files import flush, gather_files
-from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, require_room
+from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, prune, require_room
 from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Manifest, checksum_of
 from crowd.graph.bulk import frozen
 from dialoguegraph.errors import Refused
@@ -19,11 +19,14 @@ from dialoguegraph.writing.whole import draft_of
 
 
 def keep_backup(occasion: Occasion) -> Backup:
-    """Add a backup to the data folder's history."""
+    """Add a backup to the data folder's history. Whoever makes one before a change calls `prune` afterwards."""
     with _drafted() as draft:
         for name in [*draft.manifest.checksums, MANIFEST]:
             flush(draft.path / name)
-        return Backup(add_to_history(draft.path, occasion), draft.manifest)
+        path = add_to_history(draft.path, occasion)
+    if occasion == Occasion.DAILY:
+        prune(occasion, path)
+    return Backup(path, draft.manifest)
 
 
 def save_backup(path: Path) -> Backup:
@@ -45,14 +48,14 @@ def save_backup(path: Path) -> Backup:
 def _drafted() -> Iterator[Backup]:
     with draft_folder(tables.tables_size()) as folder:
         with frozen():
-            held = gather_files(folder / FILES)
+            held, missing = gather_files(folder / FILES)
             created_at = timezone.now().isoformat()
             projects, migrations, last_ids = tables.project_slugs(), tables.last_migrations(), tables.last_ids()
             tables.dump_tables(folder / TABLES)
         (folder / SECRET).write_text(str(settings.SECRET_KEY))
         files = stepping(sorted(filter(Path.is_file, folder.rglob("*"))), "Reading files")
         checksums = {path.relative_to(folder).as_posix(): checksum_of(path) for path in files}
-        manifest = Manifest(created_at, settings.PUBLIC_URL, projects, migrations, last_ids, held, checksums)
+        manifest = Manifest(created_at, settings.PUBLIC_URL, projects, migrations, last_ids, held, checksums, missing)
         (folder / MANIFEST).write_text(manifest.to_json())
         yield Backup(folder, manifest)
 

@@ -3,9 +3,10 @@
 import pkgutil
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 
 from django.core.management import call_command
-from django.db import connection
+from django.db import DatabaseError, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from crowd import migrations
@@ -21,7 +22,7 @@ def known_migrations() -> set[str]:
 
 
 def update_schema() -> None:
-    """Back up and migrate if the database is behind."""
+    """Back up and migrate if the database is behind. Either every migration is applied, or none."""
     if not _is_behind():
         return
     with connection.cursor() as cursor:
@@ -29,8 +30,7 @@ def update_schema() -> None:
         cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
     try:
         if _is_behind():
-            _back_up()
-            migrate()
+            _upgrade()
     finally:
         connection.close()
 
@@ -52,15 +52,31 @@ def _is_behind() -> bool:
     return applied != known_migrations()
 
 
-def _back_up() -> None:
+def _upgrade() -> None:
+    from crowd.backups.history import Occasion, prune
+
+    backup = _back_up()
+    try:
+        with transaction.atomic():
+            migrate()
+    except DatabaseError as error:
+        raise Refused(f"The data could not be upgraded, and is as it was: {str(error).strip()}") from error
+    if backup:
+        prune(Occasion.UPGRADE, backup)
+
+
+def _back_up() -> Path | None:
     from crowd.backups.history import Occasion
-    from crowd.backups.tables import project_slugs
+    from crowd.backups.tables import contents
 
-    if project_slugs():
-        from crowd.backups.taking import keep_backup
+    if not contents():
+        return None
+    from crowd.backups.taking import keep_backup
 
-        try:
-            backup = keep_backup(Occasion.UPGRADE)
-        except (Refused, OSError) as error:
-            raise Refused(f"The data was not upgraded, because it could not be backed up first. {error}") from error
-        print(f"Upgrading the data. A backup from before is in {backup.path}.", file=sys.stderr)
+    try:
+        backup = keep_backup(Occasion.UPGRADE)
+    except (Refused, OSError) as error:
+        raise Refused(f"The data was not upgraded, because it could not be backed up first. {error}") from error
+    lines = [f"Upgrading the data. A backup from before is in {backup.path}.", *backup.manifest.warnings]
+    print("\n".join(lines), file=sys.stderr)
+    return backup.path

@@ -14,6 +14,7 @@ from crowd.backups.taking import keep_backup, save_backup
 from crowd.backups.unpacking import unpacked
 from crowd.exports.snapshots import delete_snapshot, take_snapshot
 from crowd.jobs.catalogue import delete_model
+from crowd.management.commands.backup import Command
 from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.writing.openers import add_openers
 from dialoguegraph.errors import Refused
@@ -63,6 +64,13 @@ def test_a_disk_that_is_nearly_full_gets_no_backup_and_keeps_the_last(project, h
     with pytest.raises(Refused, match="Make room"):
         keep_backup(Occasion.DAILY)
     assert list(history.iterdir()) == [last.path]
+
+
+def test_a_backup_names_the_model_whose_files_are_missing_and_holds_the_rest(project, tmp_path):
+    shutil.rmtree(project.trained_models.get().folder)
+    result = Command().run(tmp_path / "all.zip", daily=False, list=False)
+    assert ["lacks the model tagger" in note for note in result.notes] == [True]
+    assert [held["name"] for held in known_backups()[0].manifest.held] == ["v1"]
 
 
 def test_the_file_is_private_and_replaces_only_a_backup(project, tmp_path):

@@ -42,7 +42,7 @@ class Command(base.Command):
                 backup = keep_backup(Occasion.DAILY)
             except (Refused, OSError) as error:
                 raise Refused(f"The daily backup failed. {error}") from error
-        return base.Result(present(backup), line(backup))
+        return base.Result(present(backup), line(backup), notes=backup.manifest.warnings)
 
 
 def present(backup: Backup) -> dict[str, Any]:

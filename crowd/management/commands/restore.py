@@ -10,7 +10,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="a backup's file or folder")
-        parser.add_argument("--replace", action="store_true", help="replace the projects here, after backing them up")
+        parser.add_argument("--replace", action="store_true", help="replace the data here, after backing it up")
 
     def needs_database(self, options: dict[str, Any]) -> bool:
         # It starts the database itself, which must be neither migrated nor refused for its version.
@@ -31,6 +31,5 @@ class Command(base.Command):
             "SECRET_KEY differs from the backup's key, so open, Prolific and one-use links fail until you unset it."
         )
         summary = {"projects": manifest.projects, "created_at": manifest.time, "url": manifest.public_url}
-        return base.Result(
-            {**summary, "replaced": earlier}, "\n".join(lines), notes=[] if restored.same_secret else [secret]
-        )
+        notes = manifest.warnings + ([] if restored.same_secret else [secret])
+        return base.Result({**summary, "replaced": earlier}, "\n".join(lines), notes=notes)
