@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+import crowd.chat.urls  # noqa: F401 (its views must bind the real `ask` before any test replaces it)
 from crowd.chat import bots
 from crowd.imports.dialogues import import_dialogues
 from crowd.models import Endpoint

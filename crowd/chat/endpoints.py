@@ -15,7 +15,9 @@ from django.views.decorators.http import require_POST
 
 from crowd.accounts.models import Admin
 from crowd.chat import outside
+from crowd.chat.bots import OUTSIDE
 from crowd.chat.models import Endpoint
+from crowd.studies.needs import require_unneeded
 from crowd.web.access import View, admin_page
 from crowd.web.forms import LinesField, posted
 from dialoguegraph.chat import Prompt
@@ -51,6 +53,13 @@ class EndpointForm(forms.ModelForm):
             raise forms.ValidationError("A key has only ASCII letters, digits and signs. Copy it again.")
         return self.cleaned_data["key"]
 
+    def clean(self) -> dict[str, Any] | None:
+        """Adding an endpoint again changes only its key, so that a study can outlast a key."""
+        same = {name: self.cleaned_data.get(name) for name in ("name", "url", "model")}
+        if known := Endpoint.objects.filter(**same).first():
+            self.instance, self.cleaned_data["instructions"] = known, known.instructions
+        return super().clean()
+
 
 def is_base_url(url: str) -> bool:
     try:
@@ -76,7 +85,8 @@ def owner_page(view: View) -> View:
 def endpoints(request: HttpRequest) -> HttpResponse:
     form = EndpointForm(posted(request), initial={"instructions": INSTRUCTIONS})
     if form.is_valid():
-        messages.success(request, f"{form.save().name} is now offered in every project's playground and studies.")
+        news = "has its new key" if form.instance.pk else "is now offered in every project's playground and studies"
+        messages.success(request, f"{form.save().name} {news}.")
         return redirect("endpoints")
     listed = Endpoint.objects.order_by("name").values("pk", "name", "url", "model")
     return render(request, "chat/endpoints.html", {"form": form, "endpoints": listed})
@@ -95,6 +105,7 @@ def try_endpoint(request: HttpRequest, endpoint_id: int) -> HttpResponse:
 @require_POST
 def delete_endpoint(request: HttpRequest, endpoint_id: int) -> HttpResponse:
     endpoint = get_object_or_404(Endpoint, pk=endpoint_id)
+    require_unneeded(OUTSIDE + endpoint.name)
     endpoint.delete()
     messages.success(request, f"{endpoint.name} and its key were deleted.")
     return redirect("endpoints")

@@ -11,10 +11,12 @@ import orjson
 from crowd.chat.models import Endpoint
 from crowd.hosting.threads import standing_aside
 from dialoguegraph.chat import Prompt, Reply
-from dialoguegraph.errors import Unavailable
+from dialoguegraph.errors import Refused, Unavailable
 
 PATIENCE = 60
 MOST_BYTES = 2**20
+# Below 500, the only statuses after which the same request may succeed.
+PASSING = (408, 429)
 CAUSES = {
     401: "did not accept the key",
     403: "did not accept the key",
@@ -40,6 +42,7 @@ def _complete(endpoint: Endpoint, prompt: Prompt) -> Reply:
     if endpoint.key:
         headers["Authorization"] = f"Bearer {endpoint.key}"
     request = Request(f"{endpoint.url}/chat/completions", orjson.dumps(_body(endpoint, prompt)), headers)
+    failure: type[Refused] = Unavailable
     try:
         with build_opener(NoRedirects).open(request, timeout=PATIENCE) as response:
             if reply := _read_reply(response.read(MOST_BYTES)):
@@ -47,10 +50,12 @@ def _complete(endpoint: Endpoint, prompt: Prompt) -> Reply:
         cause = "did not answer with a chat completion that holds text"
     except HTTPError as error:
         error.close()
+        if error.code < 500 and error.code not in PASSING:
+            failure = Refused
         cause = f"{CAUSES.get(error.code, 'did not take the request')} (HTTP {error.code})"
     except (OSError, HTTPException, ValueError):
         cause = "could not be reached, or did not answer in time"
-    raise Unavailable(f"The outside endpoint {endpoint.name} {cause}.")
+    raise failure(f"The outside endpoint {endpoint.name} {cause}.")
 
 
 def _body(endpoint: Endpoint, prompt: Prompt) -> dict[str, Any]:

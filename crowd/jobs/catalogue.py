@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from django.db import transaction
 
 from crowd.jobs.models import ACTIVE, Job, TrainedModel
+from crowd.studies.needs import require_unneeded
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import MODEL_FOLDER, SavedModel, read_model
 
@@ -62,6 +63,7 @@ def delete_model(model: TrainedModel) -> None:
         raise Refused(f"Job {job.pk} is tagging with {model.name}. Cancel it first, or let it finish.")
     if job := model.dependants.exclude(state=Job.State.DONE).first():
         raise Refused(f"Job {job.pk} builds on {model.name}. Let it finish, or delete it first.")
+    require_unneeded(model.name)
     model.predictions.all().delete()
     model.delete()
     transaction.on_commit(lambda: shutil.rmtree(model.folder, ignore_errors=True))

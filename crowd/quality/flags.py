@@ -13,7 +13,7 @@ from crowd.graph.walks import dialogue_up_to
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
 from crowd.work.locks import lock_project
-from crowd.work.models import Task
+from crowd.work.models import STUDY_KINDS, Task
 from crowd.work.upkeep import refresh_slots
 from dialoguegraph.errors import Refused
 
@@ -23,6 +23,9 @@ MAX_NOTE_LENGTH = 1_000
 
 def flag_if_much_skipped(project: Project, utterance_id: int, kind: str) -> None:
     """Take an utterance out of the queue once many have skipped it. If the admin puts it back, it stays."""
+    # Whoever skips a study's task is put off by the models or the effort, which says nothing of the utterance.
+    if kind in STUDY_KINDS:
+        return
     if Task.objects.filter(item=utterance_id, kind=kind, state=Task.State.SKIPPED).count() < SKIP_LIMIT:
         return
     flag: dict[str, Any] = {"utterance_id": utterance_id, "reason": Flag.Reason.SKIPPED, "detail": kind}

@@ -52,7 +52,7 @@ def change_entrance(entrance: Entrance, **fields: Any) -> None:
 
 
 def entrance_url(entrance: Entrance) -> str:
-    url = settings.PUBLIC_URL + reverse("enter", args=[_signer().sign(str(entrance.pk))])
+    url = settings.PUBLIC_URL + reverse("enter", args=[_signer().sign(entrance.nonce.hex)])
     if entrance.kind == Entrance.Kind.PROLIFIC:
         return url + "?" + "&".join(name + "={{%" + name + "%}}" for name in PROLIFIC_IDS)
     return url
@@ -60,13 +60,13 @@ def entrance_url(entrance: Entrance) -> str:
 
 def find_entrance(key: str) -> Entrance | None:
     try:
-        return Entrance.objects.select_related("project").filter(pk=_signer().unsign(key)).first()
+        return Entrance.objects.select_related("project").filter(nonce=_signer().unsign(key)).first()
     except BadSignature:
         return None
 
 
 def _signer() -> Signer:
-    return Signer(sep=".", salt="entrance")
+    return Signer(sep=".", salt="entrance nonce")
 
 
 def identify(entrance: Entrance, query: Mapping[str, Any], browser: str) -> tuple[str, str]:
@@ -80,7 +80,7 @@ def identify(entrance: Entrance, query: Mapping[str, Any], browser: str) -> tupl
         if not all(re.fullmatch(r"[0-9A-Za-z][0-9A-Za-z_-]{0,63}", mark) for mark in marks):
             raise Refused(_("This link lacks your Prolific IDs. Open the study from Prolific, which fills them in."))
         participant = marks[0]
-    return salted_hmac("visit", " ".join([str(entrance.pk), *marks]), algorithm="sha256").hexdigest(), participant
+    return salted_hmac("visit", " ".join([entrance.nonce.hex, *marks]), algorithm="sha256").hexdigest(), participant
 
 
 def check_admission(entrance: Entrance, token: str, participant: str) -> tuple[Worker | None, bool]:

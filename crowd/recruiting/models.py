@@ -1,3 +1,4 @@
+from django.contrib.postgres.functions import RandomUUID
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -22,6 +23,8 @@ class Entrance(models.Model):
         RATER = "rater", "Raters of models"
 
     project = models.ForeignKey("crowd.Project", models.CASCADE, related_name="entrances")
+    # What its address signs. Its number would not do, as a restore gives numbers out again.
+    nonce = models.UUIDField(db_default=RandomUUID(), unique=True, editable=False)
     kind = models.CharField(max_length=10, choices=Kind)
     role = models.CharField(max_length=10, choices=Role, default=Role.BALANCED)
     judges = models.BooleanField(default=False)

@@ -5,18 +5,21 @@ model's process, no line is lost, and asking again carries on.
 """
 
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crowd.accounts.models import Worker
+from crowd.chat.client import PATIENCE
 from crowd.projects.models import Project
 from crowd.studies.asking import next_lines, note_ending
 from crowd.studies.models import Conversation, Study, Trial
 from crowd.studies.slots import StudyWork, rating_slots
 from crowd.work.kind import Lease
-from crowd.work.leases import find_lease, renew_lease
+from crowd.work.leases import find_lease, is_taken, renew_lease
 from crowd.work.models import Kind, Slot, Task
 from crowd.writing.replies import read_text
 from dialoguegraph.errors import Refused
@@ -85,8 +88,18 @@ def listen(worker: Worker, task_id: int) -> None:
     with transaction.atomic():
         _hold(worker, task_id)
         chat = next(filter(_is_waiting, _chats_of(task_id)), None)
-    if chat is None:
-        return
+        now = timezone.now()
+        # One request asks at a time. If it died, another takes over once no reply could still come.
+        if chat is None or (chat.asked_at and now - chat.asked_at < timedelta(seconds=PATIENCE)):
+            return
+        Conversation.objects.filter(pk=chat.pk).update(asked_at=now)
+    try:
+        _add_reply(chat)
+    finally:
+        Conversation.objects.filter(pk=chat.pk, asked_at=now).update(asked_at=None)
+
+
+def _add_reply(chat: Conversation) -> None:
     study, asked = chat.trial.study, chat.lines
     try:
         (reply,) = next_lines(study, chat.model, [(chat.trial, [chat.trial.item.text, *asked])])
@@ -110,6 +123,8 @@ def _hold(worker: Worker, task_id: int) -> Lease:
         raise Task.DoesNotExist
     if lease.state not in (Task.State.HELD, Task.State.LAPSED):
         raise Refused(_("The chat has moved on. Reload the page."))
+    if is_taken(lease):
+        raise Refused(_("Your time ran out, and this task went to someone else. Skip it to get another."))
     renew_lease(worker, lease)
     return lease
 

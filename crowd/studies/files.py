@@ -19,7 +19,7 @@ from dialoguegraph.errors import Refused
 from dialoguegraph.studies.preferences import Rated, preference_pairs
 from dialoguegraph.studies.tables import result_tables
 from dialoguegraph.writing.catalogue import TABLE_FORMATS
-from dialoguegraph.writing.jsonl import LINE_BREAKS
+from dialoguegraph.writing.jsonl import escape_line_breaks
 
 TEXT, NUMBER = pa.string(), pa.int64()
 IN_ORDER = ("trial__number", "trial", "model")
@@ -91,7 +91,4 @@ def _preferences(study: Study) -> Iterator[dict[str, Any]]:
 
 
 def _json_line(row: dict[str, Any]) -> bytes:
-    line = orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE)
-    for character, escaped in LINE_BREAKS.items():
-        line = line.replace(character, escaped)
-    return line
+    return escape_line_breaks(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))

@@ -98,6 +98,8 @@ class Conversation(models.Model):
     # What ended it or else first would have, and the utterances up to there, with the opener. Unset while it goes on.
     ending = models.CharField(max_length=10, choices=Ending, blank=True)
     length = models.PositiveSmallIntegerField(null=True)
+    # Set while a request is asking the model for the next line.
+    asked_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["trial", "model"], name="one_conversation_per_model")]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dialoguegraph.agreement.tables import Table, show
-from dialoguegraph.studies.results import SCORES, LengthResults, QuestionResults, Results
+from dialoguegraph.studies.results import LengthResults, QuestionResults, Results
+from dialoguegraph.studies.scale import SCORES
 from dialoguegraph.studies.tables import length_tables, question_tables, rater_table
 
 SIGNIFICANT = 0.05

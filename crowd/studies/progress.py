@@ -1,5 +1,6 @@
 """How far a study has come, what it costs and what it waits for."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from django.db.models import Count, Sum
@@ -8,7 +9,7 @@ from crowd.accounts.admission import may_work
 from crowd.studies.models import HUMAN, Conversation, Study
 from crowd.studies.preparing import is_being_prepared
 from crowd.studies.setup import slots_of, tasks_of
-from crowd.work.models import Queue, Slot
+from crowd.work.models import Queue, Slot, Task
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Progress:
     tasks: int
     spent: int
     cost_left: int
-    # People who may rate, and how many more it takes, as nobody does an item twice.
+    # People who may rate, and how many more it takes, as nobody does an item twice or rates their own reply.
     people: int
     people_short: int
 
@@ -38,8 +39,9 @@ def progress_of(study: Study) -> Progress:
         rating_tasks += chat_tasks * study.raters
         lines += chats * study.turns * study.raters
     done = sum(count for (_queue, state), (count, _size) in slots.items() if state == Slot.State.DONE)
-    people = sum(may_work(worker) for worker in project.workers.filter(rates=True))
+    people = {worker.pk for worker in project.workers.filter(rates=True) if may_work(worker)}
     is_unprepared = study.state == Study.State.PREPARING
+    has_slots_to_come = is_unprepared or (chat_tasks and rules.questions)
     said = Conversation.objects.filter(trial__study=study, trial__task=None).exclude(model=HUMAN)
     return Progress(
         preparing=is_unprepared and is_being_prepared(study),
@@ -49,6 +51,19 @@ def progress_of(study: Study) -> Progress:
         tasks=done + chat_tasks + rating_tasks,
         spent=tasks_of(study).aggregate(spent=Sum("entries__amount", default=0))["spent"],
         cost_left=chats * project.pay_chat + lines * project.pay_rating,
-        people=people,
-        people_short=max(study.raters - people, 0) if is_unprepared or chat_tasks + rating_tasks else 0,
+        people=len(people),
+        people_short=max(_people_short(study, people), study.raters - len(people) if has_slots_to_come else 0),
     )
+
+
+def _people_short(study: Study, people: set[int]) -> int:
+    """The most open slots of one trial that none of these people may take."""
+    wanted: Counter[int] = Counter()
+    excluded: dict[int, set[int]] = defaultdict(set)
+    for trial, barred in slots_of(study).filter(state=Slot.State.OPEN).values_list("trial", "barred"):
+        wanted[trial] += 1
+        excluded[trial].update(barred)
+    ended = tasks_of(study).filter(trial__in=list(wanted)).exclude(state__in=[Task.State.HELD, Task.State.LAPSED])
+    for trial, worker in ended.values_list("trial", "worker"):
+        excluded[trial].add(worker)
+    return max([0, *(count - len(people - excluded[trial]) for trial, count in wanted.items())])

@@ -14,9 +14,9 @@ from crowd.work.kind import Lease
 from crowd.work.models import Kind, Slot
 from dialoguegraph.errors import Refused
 from dialoguegraph.studies.order import order_of
+from dialoguegraph.studies.scale import SCORES
 
 Scores = dict[str, dict[str, int]]
-SCORES = [0, 1, 2]
 
 
 class RatingWork(StudyWork[Scores]):
@@ -33,7 +33,7 @@ class RatingWork(StudyWork[Scores]):
             # A task's dialogue ends with its item, which here is the true reply.
             "context": task["context"][:-1] if rules.single_reply else task["context"],
             "dialogues": [_present(rules, equal[0]) for equal in shown],
-            "choices": SCORES,
+            "choices": list(SCORES),
         }
 
     def read(self, project: Project, lease: Lease, body: Mapping[str, Any]) -> Scores:

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Case, QuerySet, Value, When
 from django.db.models.functions import MD5, Concat
 
+from crowd.accounts.models import Worker
 from crowd.chat import bots
 from crowd.graph.models import Utterance
 from crowd.graph.text import check_text
@@ -14,12 +15,11 @@ from crowd.studies.models import HUMAN, Study, Trial
 from crowd.studies.protocols import PROTOCOLS, Protocol
 from crowd.studies.slots import MAX_ITEMS, MAX_MODELS, MAX_RATERS, MAX_TURNS
 from crowd.work.locks import lock_project
-from crowd.work.models import QUEUES, Kind, Slot, Task
+from crowd.work.models import Slot, Task
 from dialoguegraph.errors import Refused
 from dialoguegraph.splits import TEST
 
 MAX_SEED = 2**31 - 1
-STUDY_QUEUES = QUEUES[Kind.RATE] + QUEUES[Kind.CHAT]
 
 
 def create_study(
@@ -79,8 +79,12 @@ def delete_study(study: Study) -> None:
     study.delete()
 
 
+def annotators_left_out(project: Project) -> QuerySet[Worker]:
+    return project.workers.filter(judges=True, rates=False, blocked=False)
+
+
 def let_annotators_rate(project: Project) -> int:
-    return project.workers.filter(judges=True, rates=False, blocked=False).update(rates=True)
+    return annotators_left_out(project).update(rates=True)
 
 
 def slots_of(study: Study) -> QuerySet[Slot]:

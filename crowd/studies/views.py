@@ -53,7 +53,7 @@ def study(request: HttpRequest, project: Project, study_id: int) -> HttpResponse
         return render(request, "studies/preparing.html", context) if progress.preparing else HttpResponseClientRefresh()
     if found.state != Study.State.PREPARING:
         context |= present(results_of(found))
-    context["annotators"] = project.workers.filter(judges=True, rates=False, blocked=False).count()
+    context["annotators"] = setup.annotators_left_out(project).count()
     return render(request, "studies/study.html", context)
 
 

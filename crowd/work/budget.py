@@ -1,7 +1,7 @@
 """A project's caps on utterances and money."""
 
-from django.db.models import QuerySet, Sum
-from django.db.models.functions import Now
+from django.db.models import BooleanField, QuerySet, Sum
+from django.db.models.expressions import RawSQL
 
 from crowd.pay.money import format_money
 from crowd.projects.models import Project
@@ -35,7 +35,7 @@ def money_left(project: Project) -> int | None:
 
 
 def _expired_funds(project: Project) -> QuerySet[Slot]:
-    return project.slots.filter(state__in=Slot.UNDONE, funds__gt=0).exclude(leased_until__gt=Now())
+    return project.slots.filter(RawSQL(sql.HAS_EXPIRED_FUNDS, [], BooleanField()), state__in=Slot.UNDONE)
 
 
 def total_earned(project: Project) -> int:

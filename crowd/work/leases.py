@@ -19,6 +19,11 @@ def find_lease(worker: Worker, task_id: int) -> Lease:
     return lease
 
 
+def is_taken(lease: Lease) -> bool:
+    """Whether the task's slot has been filled, or is in someone else's hands."""
+    return lease.slot_state == Slot.State.DONE or not (lease.slot_is_mine or lease.slot_is_free)
+
+
 def renew_lease(worker: Worker, lease: Lease) -> None:
     """Start a held task's time again. One that has run out must still have its slot, its funds and room in the cap."""
     if lease.state != Task.State.HELD or not lease.slot_is_mine or lease.slot_state != Slot.State.OPEN:

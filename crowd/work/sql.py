@@ -2,6 +2,7 @@
 
 from crowd.accounts.models import Link, Worker
 from crowd.work.locks import PROJECT, WORKER
+from crowd.work.models import MAX_CHAIN
 from crowd.work.statement import Statement
 
 _SHARE_PROJECT = f"SELECT pg_advisory_xact_lock_shared({PROJECT}, %(project)s); "
@@ -68,7 +69,8 @@ lapse = Statement(
 
 _RANGES = """unnest($queues::text[], $urgent::bool[], $low::float8[], $high::float8[], $keep::int[])
              WITH ORDINALITY r(queue, urgent, low, high, keep, preference)"""
-_FREE = "(s.leased_until IS NULL OR s.leased_until <= statement_timestamp())"
+_FREE = "(leased_until IS NULL OR leased_until <= statement_timestamp())"
+HAS_EXPIRED_FUNDS = f"funds > 0 AND {_FREE}"
 _IN_RANGE = f"""s.project_id = $project AND s.state = 'open' AND s.queue = r.queue AND s.urgent = r.urgent
                 AND s.rank >= r.low AND s.rank < r.high AND ($may_start OR s.continues OR NOT {_FREE})"""
 # It names every column of `one_task_per_item` as the index does, so that the plan is one look-up.
@@ -113,13 +115,16 @@ free_expired_funds = Statement(
     WITH expired AS (
         SELECT id, funds FROM crowd_slot s
         WHERE project_id = $project AND (state = 'open' AND urgent OR state IN ('held_back', 'closed'))
-          AND funds > 0 AND {_FREE} AND id <> $spared::bigint
+          AND {HAS_EXPIRED_FUNDS} AND id <> $spared::bigint
         FOR UPDATE SKIP LOCKED),
     {_granted("(SELECT 0 AS utterances, -coalesce(sum(funds), 0)::bigint AS money, 0 AS keep FROM expired)")}
     UPDATE crowd_slot SET funds = 0 WHERE id = ANY(ARRAY(SELECT id FROM expired)) RETURNING id
     """,
     before=_SHARE_PROJECT,
 )
+
+# A rating task can be larger than any chain, and gets the time of as many chains as it would fill.
+_LEASES = f"(1 + (size - 1) / {MAX_CHAIN})"
 
 # One statement, so that the budget's row is locked for no longer than the commit.
 claim = Statement(
@@ -137,7 +142,7 @@ claim = Statement(
     {_granted("picked")},
     leased AS (
         UPDATE crowd_slot
-        SET holder_id = $worker, leased_until = statement_timestamp() + $lease::int * interval '1 second',
+        SET holder_id = $worker, leased_until = statement_timestamp() + {_LEASES} * $lease::int * interval '1 second',
             urgent = true, reserved = length, funds = size * $rate::bigint
         WHERE id = (SELECT id FROM picked) AND EXISTS (SELECT FROM granted)
         RETURNING funds, leased_until)

@@ -20,7 +20,7 @@ from crowd.studies.rating import RatingWork
 from crowd.work import sql
 from crowd.work.budget import draw
 from crowd.work.kind import Lease, Work
-from crowd.work.leases import at_cap_without, find_lease
+from crowd.work.leases import at_cap_without, find_lease, is_taken
 from crowd.work.models import Slot, Task
 from crowd.work.offers import Offer, offer
 from crowd.writing.replies import Writing
@@ -104,7 +104,7 @@ def _take_answer(worker: Worker, work: Work, lease: Lease, body: Mapping[str, An
 
 def _secure_slot(worker: Worker, lease: Lease) -> bool:
     """Whether the answer may fill its slot. If so, the budget has been charged for it."""
-    if lease.slot_state == Slot.State.DONE or not (lease.slot_is_mine or lease.slot_is_free):
+    if is_taken(lease):
         return False
     in_time = lease.slot_is_mine and lease.seconds_over < 0
     if not in_time and (lease.slot_state == Slot.State.CLOSED or at_cap_without(worker, lease)):

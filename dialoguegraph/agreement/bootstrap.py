@@ -22,7 +22,11 @@ def draw_resamples(votes: Votes) -> tuple[sparse.csr_array, np.ndarray]:
     # Ordered by their labels and not their ids, so that renaming items moves no interval.
     order = np.argsort(votes.counts @ random.random(len(votes.classes)))
     dealt = tally(random.permutation(items) % blocks, order, (blocks, items))
-    return dealt, random.multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES).astype(float)
+    return dealt, draw_blocks(blocks, random)
+
+
+def draw_blocks(blocks: int, random: np.random.Generator) -> np.ndarray:
+    return random.multinomial(blocks, np.full(blocks, 1 / blocks), RESAMPLES).astype(float)
 
 
 def interval(resampled: np.ndarray) -> list[float] | None:

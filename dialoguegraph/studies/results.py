@@ -5,23 +5,11 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple, TypedDict
 
-import pyarrow as pa
-
-from dialoguegraph.agreement import Report, measure
+from dialoguegraph.studies.agreement import Agreement
 from dialoguegraph.studies.paired import Comparison, Estimate, compare, estimate
+from dialoguegraph.studies.scale import SCORES, Score
 
-SCORES = (0, 1, 2)
 ENDINGS = ("gave_up", "repeated", "limit")
-
-
-class Score(NamedTuple):
-    item: str
-    model: str
-    question: str
-    # The utterance or dialogue that was judged. Models that said the same thing share it.
-    unit: str
-    worker: str
-    score: int
 
 
 class Length(NamedTuple):
@@ -92,26 +80,28 @@ def analyse(
 def _question(models: Sequence[str], question: str, scores: Sequence[Score]) -> QuestionResults:
     theirs = {model: [row for row in scores if row.model == model] for model in models}
     means = {model: _item_means((row.item, row.score) for row in rows) for model, rows in theirs.items()}
-    overall = _agreement(scores)
+    overall = Agreement(scores)
+    kappa, reason = overall.kappa()
     return {
         "question": question,
-        "kappa": overall["fleiss_kappa"],
-        "kappa_interval": overall["fleiss_kappa_interval"],
-        "kappa_reason": overall["reason"],
+        "kappa": kappa,
+        "kappa_interval": overall.kappa_interval(),
+        "kappa_reason": reason,
         "models": [_model_scores(model, theirs[model], means[model]) for model in models],
         "comparisons": compare(means),
     }
 
 
 def _model_scores(model: str, scores: Sequence[Score], means: dict[str, float]) -> ModelScores:
-    counts, agreement = Counter(row.score for row in scores), _agreement(scores)
+    counts = Counter(row.score for row in scores)
+    kappa, reason = Agreement(scores).kappa()
     return {
         "model": model,
         **estimate(list(means.values()), min(SCORES), max(SCORES)),
         "ratings": len(scores),
         "shares": [counts[score] / len(scores) for score in SCORES] if scores else None,
-        "kappa": agreement["fleiss_kappa"],
-        "kappa_reason": agreement["reason"],
+        "kappa": kappa,
+        "kappa_reason": reason,
     }
 
 
@@ -140,7 +130,7 @@ def _raters(scores: Sequence[Score], lengths: Sequence[Length]) -> list[RaterFig
     for length in lengths:
         if length.worker:
             chats[length.worker].append(length.utterances)
-    agreement = {row["worker"]: row["agreement"] for row in _agreement(scores)["per_rater"]}
+    agreement = Agreement(scores).by_rater()
     return [
         {
             "worker": worker,
@@ -159,12 +149,3 @@ def _item_means(values: Iterable[tuple[str, int]]) -> dict[str, float]:
     for item, value in values:
         by_item[item].append(value)
     return {item: fmean(found) for item, found in by_item.items()}
-
-
-def _agreement(scores: Sequence[Score]) -> Report:
-    columns = {
-        "task": [f"{row.question} {row.unit}" for row in scores],
-        "worker": [row.worker for row in scores],
-        "label": [str(row.score) for row in scores],
-    }
-    return measure(pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()}))

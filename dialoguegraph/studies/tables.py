@@ -5,7 +5,8 @@ from typing import Any
 
 from dialoguegraph.agreement.tables import Table
 from dialoguegraph.studies.paired import Comparison
-from dialoguegraph.studies.results import SCORES, LengthResults, QuestionResults, Results
+from dialoguegraph.studies.results import LengthResults, QuestionResults, Results
+from dialoguegraph.studies.scale import SCORES
 
 MEAN = {"items": "Items", "mean": "Mean", "interval": "95% interval"}
 ENDINGS = {"gave_up": "Person gave up", "repeated": "Model repeated", "limit": "Reached the limit"}

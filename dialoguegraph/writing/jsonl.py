@@ -43,6 +43,12 @@ def as_json(values: pa.Array, ascii_only: bool = False) -> pa.StringArray:
     return _joined(_pieces(values, ascii_only)) if len(values) else pa.array([], pa.string())
 
 
+def escape_line_breaks(encoded: bytes) -> bytes:
+    for bare, escaped in LINE_BREAKS.items():
+        encoded = encoded.replace(bare, escaped)
+    return encoded
+
+
 def _pieces(values: pa.Array, ascii_only: bool) -> Pieces:
     if pa.types.is_dictionary(values.type):
         if len(values.dictionary) > len(values):
@@ -89,6 +95,4 @@ def _escaped(texts: pa.StringArray, ascii_only: bool) -> pa.StringArray:
     mask = np.diff(np.searchsorted(places, offsets)) > 0
     special = texts.filter(mask).fill_null("").to_pylist()
     lines = "\n".join(map(json.dumps, special)).encode() if ascii_only else b"\n".join(map(orjson.dumps, special))
-    for bare, escaped in LINE_BREAKS.items():
-        lines = lines.replace(bare, escaped)
-    return pc.replace_with_mask(texts, mask, pa.array(lines[1:-1].split(b'"\n"'), pa.string()))
+    return pc.replace_with_mask(texts, mask, pa.array(escape_line_breaks(lines)[1:-1].split(b'"\n"'), pa.string()))

@@ -13,17 +13,19 @@ from benchmarks.installation import throwaway_installation
 from crowd.accounts.links import invite
 from crowd.audit.rules import audit
 from crowd.backups import restoring
-from crowd.backups.history import Occasion, known_backups
+from crowd.backups.history import KEPT_BEFORE_CHANGES, Occasion, known_backups
 from crowd.backups.manifest import MANIFEST
 from crowd.backups.restoring import restore_backup
-from crowd.backups.tables import fetch, own_tables, project_slugs
+from crowd.backups.tables import fetch, last_migrations, own_tables, project_slugs
 from crowd.backups.taking import keep_backup, save_backup
 from crowd.backups.unpacking import read_manifest, unpacked
 from crowd.exports.exporting import stream_export
 from crowd.exports.snapshots import take_snapshot
+from crowd.hosting import schema
 from crowd.hosting.schema import known_migrations, migrate, update_schema
 from crowd.jobs.catalogue import delete_model
-from crowd.recruiting.entrances import entrance_url, open_entrances
+from crowd.models import Endpoint
+from crowd.recruiting.entrances import entrance_url, find_entrance, open_entrances
 from crowd.writing.openers import add_openers
 from dialoguegraph.errors import Refused
 from dialoguegraph.writing.catalogue import Export
@@ -86,6 +88,7 @@ def test_data_is_replaced_only_when_asked_and_is_then_kept(project, alone):
     weights = project.trained_models.get().folder / "backbone" / "weights"
     delete_model(project.trained_models.get())
     later = take_snapshot(make_project("later"))
+    [undone] = open_entrances(project, "open")
     with pytest.raises(Refused, match="projects here already: chat, later"):
         restore_backup(backup.path)
     earlier = restore_backup(backup.path, replace=True).earlier
@@ -93,6 +96,26 @@ def test_data_is_replaced_only_when_asked_and_is_then_kept(project, alone):
     assert earlier.manifest.projects == ["chat", "later"]
     assert (earlier.path / "files" / "snapshots" / later.path.hex / "utterances.parquet").exists()
     assert make_project().pk == project.pk + 1
+    [successor] = open_entrances(project, "open")
+    assert (successor.pk, find_entrance(entrance_url(undone).rpartition("/")[2])) == (undone.pk, None)
+
+
+def test_an_installation_with_no_project_is_not_replaced_unasked(transactional_db, history, alone):
+    backup = keep_backup(Occasion.DAILY)
+    Endpoint.objects.create(name="big")
+    with pytest.raises(Refused, match="outside endpoints here already"):
+        restore_backup(backup.path)
+
+
+def test_backups_go_only_after_a_restore_has_succeeded_and_never_the_one_that_it_read(project, alone, monkeypatch):
+    source, oldest, *_rest = [keep_backup(Occasion.RESTORE).path for _ in range(KEPT_BEFORE_CHANGES + 1)]
+    monkeypatch.setattr(restoring.tables, "replace_tables", lambda *arguments: fetch("SELECT 1 / 0"))
+    with pytest.raises(Refused, match="is as it was"):
+        restore_backup(source, replace=True)
+    assert (source.exists(), oldest.exists()) == (True, True)
+    monkeypatch.setattr(restoring.tables, "replace_tables", lambda *arguments: None)
+    restore_backup(source, replace=True)
+    assert (source.exists(), oldest.exists(), len(known_backups())) == (True, False, KEPT_BEFORE_CHANGES + 1)
 
 
 def test_an_upgrade_backs_up_first_and_newer_data_can_be_taken_back_to_that(project, alone):
@@ -107,6 +130,19 @@ def test_an_upgrade_backs_up_first_and_newer_data_can_be_taken_back_to_that(proj
     assert every_row() == rows
     with pytest.raises(Refused, match="newer version"):
         restore_backup(newer.path, replace=True)
+
+
+def test_an_upgrade_that_fails_part_way_changes_nothing_and_deletes_no_backup(project, monkeypatch):
+    oldest, *_rest = [keep_backup(Occasion.UPGRADE).path for _ in range(KEPT_BEFORE_CHANGES)]
+    behind = {"sessions": "0001_initial", "crowd": sorted(known_migrations())[-2]}
+    migrate(behind)
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "migrate", lambda: (migrate(), fetch("SELECT 1 / 0")))
+        with pytest.raises(Refused, match="is as it was"):
+            update_schema()
+    found = last_migrations(), oldest.exists()
+    update_schema()
+    assert (found, len(known_backups())) == ((behind, True), KEPT_BEFORE_CHANGES)
 
 
 def test_rows_that_the_database_refuses_change_nothing(project, alone):

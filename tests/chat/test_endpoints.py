@@ -48,6 +48,21 @@ def test_failure_is_named_and_the_key_reaches_no_page_or_log(
     assert [path for path, *_ in service.requests] == ["/v1/chat/completions"] * 2
 
 
+def test_only_a_status_that_may_pass_is_worth_a_retry(add, project, service):
+    add()
+    for service.status in (400, 401, 404, 408, 429, 503):
+        with pytest.raises(Refused, match=f"HTTP {service.status}") as caught:
+            ask(find_bot(project, "outside/big"), [Prompt(["Hi."])])
+        assert isinstance(caught.value, Unavailable) == (service.status >= 408)
+
+
+def test_adding_an_endpoint_again_changes_its_key_and_nothing_else(add):
+    add()
+    assert "big has its new key" in add(key="new", instructions="Other.").text
+    assert list(add(key="newer", model="big-2").context["form"].errors) == ["name"]
+    assert list(Endpoint.objects.values_list("model", "key", "instructions")) == [("big-1", "new", "Be brief.")]
+
+
 def test_endpoint_that_is_down_may_be_retried_and_a_deleted_one_may_not(add, client, project, service):
     add()
     bot = find_bot(project, "outside/big")

@@ -6,6 +6,14 @@ import { byId, copyOf, drawLine, say } from "./page.js";
 
 const RETRY_MS = 2000;
 
+/** Each try starts the task's time again, so a forgotten tab must not go on trying. */
+async function pauseBeforeRetry() {
+  await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  while (document.hidden) {
+    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+  }
+}
+
 export function chatting(form, changed, desk) {
   const box = composing(form, changed);
   // `index` is the chat on the page. One that is over stays there until the person moves on.
@@ -69,7 +77,7 @@ export function chatting(form, changed, desk) {
       if (current().waiting) {
         if (byId("status").dataset.said !== "no-reply") say("no-reply");
         revealLastLine();
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        await pauseBeforeRetry();
       } else {
         if (byId("status").dataset.said === "no-reply") say(null);
         byId("heard").textContent = current().lines.at(-1);

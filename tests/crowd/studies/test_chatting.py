@@ -1,19 +1,23 @@
+from datetime import timedelta
+
 import pytest
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
 from crowd.accounts.links import invite
 from crowd.audit.rules import audit
 from crowd.chat.bots import Unavailable
 from crowd.dashboard.holdups import find_holdups
-from crowd.models import Conversation
+from crowd.jobs.catalogue import delete_model
+from crowd.models import Conversation, Endpoint, Study
 from crowd.quality.moderation import remove_work, restore_work
 from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.studies import chatting
 from crowd.studies.results import results_of
 from crowd.work.tasks import answer_task, next_task, skip_task
 from dialoguegraph.errors import Refused
-from tests.factories import let_time_pass, make_workers
+from tests.factories import let_time_pass, make_workers, signed_in
 from tests.studies import CURIOUS, PARROT, SCRIPTS, chat, hold_chats, make_tested_project, open_study, rate_all
 from tests.threads import at_once
 
@@ -145,10 +149,46 @@ def test_each_line_starts_the_time_again_unless_someone_else_has_the_slot():
     hold_chats(rater, give_up_after=1)
     let_time_pass(study.project)
     chat(other, give_up_after=2)
-    chatting.listen(rater, task_id)
     assert answer_task(rater, task_id, {})[0].outcome == "late"
     assert lengths(study) == {CURIOUS: [[5, 1]], PARROT: [[5, 1]]}
     assert audit(study.project) == []
+
+
+def test_a_task_that_went_to_someone_else_takes_no_more_lines():
+    study, slow, task_id = begin()
+    (other,) = make_workers(study.project, "rater")
+    let_time_pass(study.project)
+    for take_over in (lambda: next_task(other, "chat"), lambda: chat(other, give_up_after=1)):
+        take_over()
+        with pytest.raises(Refused, match="went to someone else"):
+            chatting.say(slow, task_id, HELLO)
+    assert not Conversation.objects.filter(trial__task=task_id).exists()
+
+
+def test_a_model_is_asked_once_however_many_listen_unless_the_one_who_asked_has_died(models):
+    _study, rater, task_id = begin(models=[CURIOUS])
+    models.prompts.clear()
+    models.before = lambda: chatting.listen(rater, task_id)
+    chatting.say(rater, task_id, HELLO)
+    chatting.listen(rater, task_id)
+    assert (len(models.prompts), len(lines_of(rater))) == (1, 2)
+    chatting.say(rater, task_id, HELLO | {"turn": 3})
+    Conversation.objects.update(asked_at=timezone.now() - timedelta(hours=1))
+    chatting.listen(rater, task_id)
+    assert (len(models.prompts), len(lines_of(rater))) == (2, 4)
+
+
+def test_a_model_or_endpoint_stays_for_as_long_as_a_study_needs_it(client):
+    study, rater, _task_id = begin(models=[PARROT])
+    deletion = f"/endpoints/{Endpoint.objects.get(name='parrot').pk}/delete"
+    assert "still to be held" in signed_in(client).post(deletion, follow=True).text
+    chat(rater, give_up_after=1)
+    assert "were deleted" in client.post(deletion, follow=True).text
+
+    model = study.project.trained_models.create(name="own", recipe="plato", info={})
+    Study.objects.update(bots=["own:no-switch"], state=Study.State.PREPARING)
+    with pytest.raises(Refused, match="being prepared with own"):
+        delete_model(model)
 
 
 def test_skipped_chats_do_not_count_and_take_no_more_lines():

@@ -9,6 +9,8 @@ from crowd.graph.removal import remove_utterances, restore_utterances
 from crowd.models import Conversation, Rating
 from crowd.projects.setup import change_project
 from crowd.quality.moderation import remove_work, restore_work
+from crowd.studies import results
+from crowd.studies.progress import progress_of
 from crowd.studies.results import results_of
 from crowd.studies.setup import let_annotators_rate, set_open
 from crowd.work.tasks import answer_task, next_task, skip_task
@@ -210,3 +212,44 @@ def test_audit_finds_lost_surplus_and_own_ratings():
         "A rater rated their own text",
         "A rating task does not cover every model alike",
     ]
+
+
+@pytest.mark.parametrize(("turns", "leases"), [(5, 1), (6, 2), (24, 5)])
+def test_a_long_task_gets_more_time(turns, leases):
+    project = make_tested_project(1)
+    open_study(project, "self-chat", turns=turns)
+    next_task(*make_workers(project, "rater"), "rate")
+    task = project.tasks.get()
+    assert (task.expires_at - task.started_at).total_seconds() == pytest.approx(leases * project.lease_seconds)
+
+
+def test_skips_flag_nothing_and_the_study_says_that_it_needs_others():
+    project = make_tested_project(1)
+    study = open_study(project, "replies", raters=2)
+    for rater in make_workers(project, "rater", 5):
+        skip_task(rater, next_task(rater, "rate").task["id"])
+    assert (project.flags.count(), progress_of(study).people_short) == (0, 2)
+    assert len(rate_all(*make_workers(project, "rater"))) == 1
+
+
+def test_the_author_of_the_human_reply_does_not_count_among_its_raters():
+    project = make_tested_project(1)
+    author, *_others = make_workers(project, "rater", 3)
+    project.utterances.update(author=author)
+    short = [progress_of(open_study(project, "replies", human=human)).people_short for human in (False, True)]
+    assert short == [0, 1]
+
+
+def test_a_large_studys_results_are_kept_until_other_ratings_count(monkeypatch):
+    project = make_tested_project(1)
+    study = open_study(project, "replies", raters=1)
+    first, second = make_workers(project, "rater", 2)
+    rate_all(first)
+    monkeypatch.setattr(results, "SMALL_STUDY", 0)
+    before = results_of(study)
+    with monkeypatch.context() as patch:
+        patch.delattr(results, "analyse")
+        assert results_of(study) == before
+    remove_work(first)
+    rate_all(second, score=lambda text: 1)
+    assert means(study) == {CURIOUS: (1, 1), PARROT: (1, 1)}

@@ -9,7 +9,8 @@ from statsmodels.stats.multitest import multipletests
 from dialoguegraph.agreement.latex import to_latex
 from dialoguegraph.agreement.tables import long_form
 from dialoguegraph.studies.paired import NO_SPREAD, TOO_FEW, compare
-from dialoguegraph.studies.results import Length, Score, analyse
+from dialoguegraph.studies.results import Length, analyse
+from dialoguegraph.studies.scale import Score
 from dialoguegraph.studies.tables import result_tables
 
 MODELS = ["a", "b", "c"]
@@ -80,3 +81,11 @@ def test_latex_keeps_names_as_text_and_shows_no_p_of_zero():
     latex = to_latex(result_tables(analyse(names, ["quality"], scores_of(grid, names), [])))
     assert r"a\_1 & \textbackslash{}input\{b\} & 30" in latex
     assert r"\textless{}0.0001 & \textless{}0.0001" in latex
+
+
+def test_lines_that_only_repeat_their_dialogues_scores_do_not_narrow_kappas_interval():
+    grid = np.random.default_rng(2).integers(0, 3, (2, 15, 1, 3))
+    one, many = (analyse(MODELS, ["quality"], scores_of(grid.repeat(lines, axis=2)), []) for lines in (1, 8))
+    low, high = one["questions"][0]["kappa_interval"]
+    assert low < one["questions"][0]["kappa"] < high
+    assert many["questions"][0]["kappa_interval"] == pytest.approx([low, high])
