@@ -183,6 +183,7 @@ DAGM = Recipe(
             batch_tokens=2048,
             beam=20,
             guidance=0,
+            contrast=0,
             dialogues=60,
             states=20,
             rollouts=10,

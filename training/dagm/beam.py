@@ -17,44 +17,58 @@ class Hypothesis:
     """The mean log-probability of its tokens and its end."""
 
 
-class Decoder:
-    """The state of every beam of the sources that are not finished.
+@dataclass
+class Reading:
+    """One way to read the sources, with the decoder's state in each beam and its weight in the logits."""
 
-    With guidance, each beam is decoded a second time with neither act nor context, and the logits move away from that
-    reading. This favours words that are said because of the act and the context over those that fit anywhere.
+    weight: float
+    source: Source
+    state: torch.Tensor
+
+
+class Decoder:
+    """The beams of the sources that are not finished.
+
+    Each beam may be decoded again under other readings, from which the logits then move away. `guidance` is against
+    having neither act nor context, and `contrast` against the other `acts`. This favours the words that are said
+    because of the act and the context over those that fit anywhere.
     """
 
-    def __init__(self, network: Seq2Seq, sources: Sequence[Sequence[int]], guidance: float) -> None:
-        self.network, self.guidance = network, guidance
-        self.source, self.state = network.encode(sources)
-        self.blank, first = network.encode([network.source_of(NO_ACT)])
-        self.blank_state = first.expand_as(self.state)
+    def __init__(
+        self,
+        network: Seq2Seq,
+        sources: Sequence[Sequence[int]],
+        guidance: float = 0,
+        contrast: float = 0,
+        acts: Sequence[int] = (),
+    ) -> None:
+        self.network, self.readings = network, list[Reading]()
+        if guidance:
+            self.readings.append(Reading(-guidance, *network.encode([network.source_of(NO_ACT)] * len(sources))))
+        if contrast and len(acts) > 1:
+            self.readings.append(Reading(-contrast, *network.encode(sources, acts)))
+        self.readings.append(Reading(1 - sum(other.weight for other in self.readings), *network.encode(sources)))
 
     def logits(self, tokens: torch.Tensor) -> torch.Tensor:
-        network, words = self.network, self.network.embed(tokens)
-        self.state, attended = network.step(self.source, self.state, words)
-        readout = network.read_out(words, self.state, attended)
-        if self.guidance:
-            words = words.flatten(0, 1)[None]
-            state, attended = network.step(self.blank, self.blank_state.flatten(0, 1)[None], words)
-            self.blank_state = state.view_as(self.state)
-            # Logits are linear in the readout, so one product with the vocabulary serves both readings.
-            readout = readout + self.guidance * (readout - network.read_out(words, state, attended).view_as(readout))
-        return network.logits(readout)
+        network, words, readouts = self.network, self.network.embed(tokens), []
+        for reading in self.readings:
+            reading.state, attended = network.step(reading.source, reading.state, words)
+            readouts.append(reading.weight * network.read_out(words, reading.state, attended).float())
+        # Logits are linear in the readout, so one product with the vocabulary serves all readings.
+        return network.logits(torch.stack(readouts).sum(dim=0))
 
     def keep(self, sources: torch.Tensor, beams: torch.Tensor) -> None:
-        if len(sources) < len(self.state):
-            self.source = Source(*(part[sources] for part in self.source))
-        self.state = self.state[sources[:, None], beams]
-        if self.guidance:
-            self.blank_state = self.blank_state[sources[:, None], beams]
+        for reading in self.readings:
+            if len(sources) < len(reading.state):
+                reading.source = Source(*(part[sources] for part in reading.source))
+            reading.state = reading.state[sources[:, None], beams]
 
 
 def beam_search(
     decoder: Decoder, width: int, limits: Sequence[int], end: int, silence: Silence
 ) -> list[list[Hypothesis]]:
     """Each source's hypotheses, best first. One that ends leaves the beam, which is narrower from then on."""
-    device, found = decoder.state.device, list[list[Hypothesis]]([] for _ in limits)
+    device, found = decoder.network.bias.device, list[list[Hypothesis]]([] for _ in limits)
     sources, most = torch.arange(len(limits), device=device), torch.tensor(limits, device=device)
     history = torch.full((len(limits), 1, 1), end, device=device)
     totals, room = torch.zeros(len(limits), 1, device=device), torch.full_like(sources, width)

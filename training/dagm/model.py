@@ -95,7 +95,13 @@ class Dagm(Generator):
         limits = limits or [self.limit_of(Prompt([]))] * len(cues)
         order = np.argsort([len(source) for source in sources], kind="stable")
         for part in chunks(order, max(1, BEAMS_AT_ONCE[self.device.type] // settings.beam)):
-            decoder = Decoder(self.network, [sources[number] for number in part], settings.guidance)
+            decoder = Decoder(
+                self.network,
+                [sources[number] for number in part],
+                settings.guidance,
+                settings.contrast,
+                self.known_acts,
+            )
             beams = beam_search(decoder, settings.beam, [limits[number] for number in part], self.end, self.silence)
             found |= dict(zip(part.tolist(), beams, strict=True))
         return [[hypothesis.tokens for hypothesis in found[number][:DRAWN_FROM]] for number in range(len(cues))]

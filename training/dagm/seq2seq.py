@@ -44,10 +44,17 @@ class Seq2Seq(nn.Module):
     def embed(self, tokens: torch.Tensor) -> torch.Tensor:
         return self.dropout(self.words(tokens) * self.scale)
 
-    def encode(self, sources: Sequence[Sequence[int]]) -> tuple[Source, torch.Tensor]:
-        """The sources, and the decoder's first state as (source, 1, width)."""
+    def encode(self, sources: Sequence[Sequence[int]], rivals: Sequence[int] = ()) -> tuple[Source, torch.Tensor]:
+        """The sources, and the decoder's first state as (source, 1, width).
+
+        Given `rivals`, a list of acts, each source is read with the mean of the others in place of its own act.
+        """
         tokens, real = pad(sources, self.bias.device)
-        states, last = self.encoder(self.embed(tokens), real)
+        words = self.embed(tokens)
+        if rivals:
+            everyone = self.embed(tokens.new_tensor(rivals) + self.vocabulary + 1).sum(dim=0)
+            words[0] = (everyone - words[0]) / (len(rivals) - 1)
+        states, last = self.encoder(words, real)
         states = states.transpose(0, 1)
         keys = self.keys(states)
         source = Source(states.to(keys.dtype).contiguous(), keys, (~real.T[:, None] * -1e4).to(keys.dtype))
