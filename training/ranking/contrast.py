@@ -32,7 +32,7 @@ def contrast_loss(scores: torch.Tensor, false: np.ndarray) -> torch.Tensor:
 
 
 def neighbour_samples(replies: Replies, lengths: np.ndarray, loss: Callable[[np.ndarray], torch.Tensor]) -> Samples:
-    """Runs of replies from one tree, which share their contexts and are each other's hardest false replies."""
+    """Runs of replies from one tree, which share their contexts."""
     groups = group_replies(replies.rows, replies.dialogues.trees[replies.rows], lengths, GROUP_TOKENS)
     tokens, sizes = np.array([lengths[group].sum() for group in groups]), np.array(list(map(len, groups)))
     return Samples(tokens, sizes, lambda numbers: loss(np.concatenate([groups[number] for number in numbers])))

@@ -22,6 +22,7 @@ from training.text.backbone import Backbone, new_backbone
 from training.text.tokens import prepare_tokenizer
 
 EARLIER = 4
+NEAR = 16
 FADING = 0.6
 SHARPNESS = 16
 
@@ -71,7 +72,10 @@ def train_encoder_ranker(run: Run, name: str, texts: list[str], train: Replies, 
 
         def loss(rows: np.ndarray) -> torch.Tensor:
             contexts, candidates = model(dialogues, dialogues.parents[rows], rows)
-            return contrast_loss(contexts @ candidates.T, false_replies(dialogues, rows))
+            # A context's own turns, and those that follow, are so like it that ranking them down would unlearn topics.
+            lines = dialogues.ancestors(rows, NEAR)
+            above = (lines[:, :, None] == rows).any(axis=1)
+            return contrast_loss(contexts @ candidates.T, false_replies(dialogues, rows) & ~above & ~above.T)
 
         return neighbour_samples(replies, model.count_tokens(dialogues, replies.rows), loss)
 
