@@ -48,7 +48,7 @@ class DatabaseOutage(MiddlewareMixin):
         if connection.connection is not None and not connection.connection.closed:
             watch = select.poll()
             watch.register(connection.connection, select.POLLIN)
-            connection.health_check_done = not watch.poll(0)
+            connection.health_check_done = not watch.poll(0)  # type: ignore[attr-defined]
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_lost = connection.connection is None or connection.connection.closed
