@@ -131,7 +131,8 @@ def some_trees(dialogues: Dialogues, rows: np.ndarray, most: int, seed: int) -> 
     return rows[np.sort(np.argsort(turns, kind="stable")[:most])]
 
 
-def chunks(rows: np.ndarray, size: int = CHUNK_ROWS) -> list[np.ndarray]:
+def chunks(rows: np.ndarray, size: int = 0) -> list[np.ndarray]:
+    size = size or CHUNK_ROWS
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 

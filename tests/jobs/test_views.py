@@ -52,7 +52,7 @@ def test_a_running_job_shows_its_device_curves_time_and_log_as_text(project, adm
     job = make_job(project, progress=progress(seconds_left=4000), log="<script>alert(1)</script>")
     claim_job(job.pk, "GPU 0 of lab")
     page = admin.get(reverse("job", args=[project.slug, job.pk])).text
-    for text in ("GPU 0 of lab", "Step 40 of 100", "Time left: 66.7 min", "&lt;script&gt;alert(1)"):
+    for text in ("GPU 0 of lab", "Step 40 of 100", "Time left in this stage: 66.7 min", "&lt;script&gt;alert(1)"):
         assert text in page
     assert page.count("<polyline") == 2
 

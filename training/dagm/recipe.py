@@ -11,12 +11,13 @@ from tokenizers import Tokenizer
 from dialoguegraph.corpus import Corpus
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import DagmSettings, SavedModel
-from dialoguegraph.splits import TEST
+from dialoguegraph.splits import TEST, TRAIN, VALIDATION
 from training.acts.classifier import PAST, ActClassifier
 from training.acts.tagging import tag_rows
 from training.dagm import scoring, stages
 from training.dagm.model import Dagm
-from training.dagm.selfplay import Talk
+from training.dagm.reinforce import hold_relevance
+from training.dagm.selfplay import Arena, Talk
 from training.dialogues import Dialogues, places
 from training.engine.run import Run
 from training.ranking.contrast import recall_at_1
@@ -33,6 +34,7 @@ from training.text.tokens import prepare_tokenizer
 GENERATOR_TIME, POLICY_TIME, RELEVANCE_TIME, SELF_PLAY_TIME = 0.5, 0.06, 0.12, 0.32
 # A time budget holds for a corpus of any size only if tagging is bounded too.
 MOST_REPLIES = 150_000
+CHECKED_DIALOGUES = 200
 HEADLINE = ("act_match", "recall_at_1", "length_sl", "length_rl")
 
 
@@ -74,7 +76,20 @@ def train_dagm(run: Run, corpus: Corpus, settings: DagmSettings, classifier: Act
         rows = np.random.default_rng(settings.seed).permutation(np.unique(train.parents))
         openers = [Talk((train.dialogues.texts[row],), (int(acts[row]),)) for row in rows.tolist()]
         stages.train_by_self_play(run, settings.share(SELF_PLAY_TIME), model, openers)
+        if settings.relevance_loss < 1 and run.leads:
+            limit_relevance_loss(run, corpus, model.eval(), VALIDATION if len(splits[1]) else TRAIN)
     return model.eval()
+
+
+@torch.no_grad()
+def limit_relevance_loss(run: Run, corpus: Corpus, model: Dagm, split: str) -> None:
+    run.announce("Checking what self-play cost in relevance")
+    with run.hardware.autocast():
+        openers = scoring.open_talks(
+            model, openers_of(corpus, split, min(CHECKED_DIALOGUES, model.settings.test_dialogues))
+        )
+        share = hold_relevance(Arena(model), model.policy("sl"), model.policy("rl"), openers)
+    run.log(f"The policy keeps {share:.0%} of what self-play changed")
 
 
 @torch.no_grad()

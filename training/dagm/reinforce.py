@@ -1,6 +1,7 @@
 """Improving the policy by REINFORCE."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -8,6 +9,8 @@ import torch
 from training.dagm.model import MOST_TURNS
 from training.dagm.policy import Policy
 from training.dagm.selfplay import Arena, Talk
+
+HALVINGS = 4
 
 
 def reinforce(arena: Arena, policy: Policy, openers: Sequence[Talk]) -> tuple[torch.Tensor, dict[str, float]]:
@@ -29,3 +32,29 @@ def reinforce(arena: Arena, policy: Policy, openers: Sequence[Talk]) -> tuple[to
         "dialogue length": float(np.mean([len(talk) for talk in played])),
     }
     return -(shares * advantages).sum(dim=1).mean() * len(openers), measures
+
+
+@torch.no_grad()
+def hold_relevance(arena: Arena, before: Policy, after: Policy, openers: Sequence[Talk]) -> float:
+    """Move `after` back towards `before` until relevance is within its limit. Returns the share of the way it keeps.
+
+    A turn is worth twice the whole range of relevance, so the reward alone lets a policy ramble for length's sake.
+    """
+    draws, learnt = np.random.default_rng(0).random((len(openers), MOST_TURNS)), deepcopy(after)
+
+    def go(share: float) -> None:
+        for weight, start, end in zip(after.parameters(), before.parameters(), learnt.parameters(), strict=True):
+            weight.copy_(start.lerp(end, share))
+
+    def relevance(policy: Policy) -> float:
+        return float(np.mean([np.mean(talk.relevances) for talk in arena.play(policy, openers, draws)]))
+
+    least = (1 - arena.model.settings.relevance_loss) * relevance(before)
+    if relevance(after) >= least:
+        return 1
+    kept = 0.0
+    for halving in range(1, HALVINGS + 1):
+        go(kept + 0.5**halving)
+        kept += 0.5**halving * (relevance(after) >= least)
+    go(kept)
+    return kept

@@ -62,10 +62,14 @@ def score_policy(model: Dagm, train: Replies, test: Replies, acts: np.ndarray) -
     }
 
 
+def open_talks(model: Dagm, texts: list[str]) -> list[Talk]:
+    acts = model.tag(*Dialogues.from_chains([[text] for text in texts]))
+    return [Talk((text,), (act,)) for text, act in zip(texts, acts.tolist(), strict=True)]
+
+
 def play_both(model: Dagm, texts: list[str]) -> dict[str, list[Talk]]:
     """Each policy's dialogues, from the same openers and with the same luck."""
-    acts = model.tag(*Dialogues.from_chains([[text] for text in texts]))
-    openers = [Talk((text,), (act,)) for text, act in zip(texts, acts.tolist(), strict=True)]
+    openers = open_talks(model, texts)
     arena, draws = Arena(model), np.random.default_rng(0).random((len(openers), MOST_TURNS))
     return {name: arena.play(model.policy(name), openers, draws) for name in POLICIES}
 

@@ -38,7 +38,8 @@ def test_two_writers_in_one_browser_go_from_their_links_to_a_dialogue(live_serve
     tabs["B"].keyboard.type("two")
     send(tabs["B"])
     expect(tabs["B"].locator("#earned")).to_have_text("¥4")
-    page.get_by_role("button", name="Check now").click()
+    # The page also checks by itself, and may have hidden the button by now.
+    page.get_by_role("button", name="Check now", include_hidden=True).dispatch_event("click")
     expect(page.locator("#chat .bubble")).to_have_text(["Opener 1?", "<b>One</b>\ntwo"])
     send(page, "Three")
 

@@ -1,17 +1,20 @@
 import os
+import shutil
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from crowd.hosting.home import Home
 from crowd.imports.uploads import find_upload, keep_upload
 from dialoguegraph.errors import Refused
 from tests.factories import api_headers, make_project
 
 
 @pytest.fixture(autouse=True)
-def uploads(settings, tmp_path):
-    settings.MEDIA_ROOT = tmp_path
-    return tmp_path / "uploads"
+def uploads(settings):
+    folder = Home(settings.HOME).uploads
+    shutil.rmtree(folder, ignore_errors=True)
+    return folder
 
 
 def upload(content):

@@ -5,7 +5,7 @@ import torch
 from benchmarks.decoding import NaiveArena
 from training import load_model
 from training.dagm.model import MOST_TURNS
-from training.dagm.reinforce import reinforce
+from training.dagm.reinforce import hold_relevance, reinforce
 from training.dagm.selfplay import Arena, Talk, repeats
 
 
@@ -74,3 +74,18 @@ def test_reinforce_finds_the_act_that_keeps_a_dialogue_going(model):
         optimiser.zero_grad()
     (talk,) = arena.play(policy, openers[:1], draws)
     assert (len(talk), talk.acts[3]) == (6, 1)
+
+
+def test_policy_is_moved_back_only_as_far_as_relevance_needs(model):
+    class Rambling(Scripted):
+        def replies_to(self, cues):
+            return [[(f"new after {cue.last}", 0.1 if cue.act else 0.9)] for cue in cues]
+
+    before, after, openers = model.policy("sl"), model.policy("rl"), [Talk(("hello",), (0,))]
+    with torch.no_grad():
+        for policy, lead in ((before, -3), (after, 7)):
+            policy.perceptron[-1].weight.zero_()
+            policy.perceptron[-1].bias[:] = torch.tensor([0, lead, 0])
+    assert hold_relevance(Rambling(model), before, after, openers) == 0.25
+    assert after.perceptron[-1].bias.tolist() == [0, -0.5, 0]
+    assert hold_relevance(Rambling(model), before, after, openers) == 1
