@@ -45,6 +45,8 @@ def hold_relevance(arena: Arena, before: Policy, after: Policy, openers: Sequenc
     def go(share: float) -> None:
         for weight, start, end in zip(after.parameters(), before.parameters(), learnt.parameters(), strict=True):
             weight.copy_(start.lerp(end, share))
+        # Autocast would go on using its copies of the old weights.
+        torch.clear_autocast_cache()
 
     def relevance(policy: Policy) -> float:
         return float(np.mean([np.mean(talk.relevances) for talk in arena.play(policy, openers, draws)]))

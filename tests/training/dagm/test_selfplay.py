@@ -86,6 +86,7 @@ def test_policy_is_moved_back_only_as_far_as_relevance_needs(model):
         for policy, lead in ((before, -3), (after, 7)):
             policy.perceptron[-1].weight.zero_()
             policy.perceptron[-1].bias[:] = torch.tensor([0, lead, 0])
-    assert hold_relevance(Rambling(model), before, after, openers) == 0.25
+    with torch.autocast("cpu"):
+        assert hold_relevance(Rambling(model), before, after, openers) == 0.25
     assert after.perceptron[-1].bias.tolist() == [0, -0.5, 0]
     assert hold_relevance(Rambling(model), before, after, openers) == 1
