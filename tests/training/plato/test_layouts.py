@@ -98,10 +98,10 @@ def test_cached_decoding_equals_reading_everything_again_at_each_step(new_speake
 
 @pytest.mark.parametrize("kind", LAYOUTS.values())
 def test_different_latents_learn_different_replies_to_one_context(new_speaker, kind):
-    speaker, contexts = new_speaker(latents=8), [[[3, 4, 5]]]
+    speaker, contexts = new_speaker("llama", latents=8), [[[3, 4, 5]]]
     replies = [[3, 10, 11, 12], [3, 14, 15, 16], [3, 20, 21, 22]]
-    optimiser, layout = adamw(speaker.parameters(), 0.01), chat_layout(kind, contexts, replies * 4)
-    for _ in range(100):
+    optimiser, layout = adamw(speaker.parameters(), 0.005), chat_layout(kind, contexts, replies * 4)
+    for _ in range(150):
         likelihood, bag, posterior = speaker.latent_losses(layout)
         (likelihood + bag + 5 * imbalance(posterior)).backward()
         optimiser.step()
