@@ -16,8 +16,8 @@ TITLES = {
     "latents_used": "Latents in use",
     "recall_at_1": "True reply first among 10",
     "act_match": "Replies with the forced act",
-    "length_sl": "Turns before self-play",
-    "length_rl": "Turns after self-play",
+    "length_sl": "Dialogue length, supervised",
+    "length_rl": "Dialogue length, self-play",
     "distinct_2": "Distinct-2",
 }
 PERCENTAGES = {"accuracy", "past_only_accuracy", "majority_accuracy", "rater_agreement", "precision", "recall"}

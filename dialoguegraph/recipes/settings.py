@@ -31,7 +31,7 @@ class Settings:
     patience: int = setting(0, "Validations without progress before going back to the best. 0 keeps the last", 0, 1000)
     max_tokens: int = setting(64, "Tokens read of one utterance", 4, 256)
     layers: int = setting(0, "Layers of the backbone that are kept. 0 keeps all, or builds 4 from scratch", 0, 128)
-    width: int = setting(128, "Size of a backbone trained from scratch, or of word vectors", 8, 4096)
+    width: int = setting(128, "Hidden size of a network trained from scratch", 8, 4096)
     vocabulary: int = setting(8000, "Most pieces in a vocabulary trained from scratch", 400, 256_000)
     device: str = setting("auto", "Where to train", choices=("auto", "cpu", "cuda"))
     precision: str = setting("auto", "'auto' is bf16 where the hardware has it", choices=("auto", "fp32", "bf16"))

@@ -25,9 +25,10 @@ def tag_rows(
     """
     parts, confidence = chunks(rows), np.zeros(len(acts), np.float32)
     paths = [run.checkpoints / f"tags-{number}.safetensors" for number in range(len(parts))]
-    pace = Pace(run, "tagging", sum(path.exists() for path in paths), len(parts))
+    done = sum(path.exists() for path in paths)
+    pace = Pace(run, "tagging", done, len(parts)) if done < len(parts) else None
     for step, (part, path) in enumerate(zip(parts, paths, strict=True), start=1):
-        if not path.exists():
+        if pace and not path.exists():
             with run.hardware.autocast():
                 best = torch.from_numpy(model.predict(dialogues, part, acts)[:, view]).max(dim=1)
             save_tensors(path, {"acts": best.indices, "confidence": best.values})

@@ -50,6 +50,7 @@ def enter(folders: Mapping[str, Path]) -> Iterator[Entrant]:
 class Comparison:
     def __init__(self, run: Run, corpus: Corpus, entrants: list[Entrant], replies: int, dialogues: int) -> None:
         self.run, self.entrants, self.words = run, entrants, segmenter(corpus.language)
+        self.snapshot = corpus.name
         test = unseen_replies(corpus, replies)
         if not len(test):
             raise Refused("The test split has no reply that the train split lacks, so there is nothing to score.")
@@ -77,6 +78,10 @@ class Comparison:
     def report(self) -> dict[str, Any]:
         test = self.repetition_test()
         return {
+            "snapshot": self.snapshot,
+            "trained_on_other_data": list(
+                {each.name.partition(":")[0]: None for each in self.entrants if each.saved.snapshot != self.snapshot}
+            ),
             "test_replies": len(self.truths),
             "played_dialogues": len(self.openers),
             "segmenter": self.words.method,

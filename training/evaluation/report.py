@@ -61,9 +61,12 @@ def tables_of(report: dict[str, Any]) -> list[Table]:
         if model["metrics"].get(name) is not None
     ]
     words = (
-        f"On {report['test_replies']:,} test replies, with words cut by {report['segmenter']}. OOC is the share of "
-        "words that the context lacks. Word vectors are learnt from the train split."
+        f"On {report['test_replies']:,} test replies of {report['snapshot']}, with words cut by "
+        f"{report['segmenter']}. OOC is the share of words that the context lacks. "
+        "Word vectors are learnt from the train split."
     )
+    if others := report["trained_on_other_data"]:
+        words += f" Trained on other data than this: {', '.join(others)}."
     play = (
         f"{report['played_dialogues']:,} dialogues, each ended at 20 turns or by a repeat, which is "
         f"{report['repetition_test']}. The shares need acts for switches and questions."
@@ -72,7 +75,13 @@ def tables_of(report: dict[str, Any]) -> list[Table]:
         Table("replies", "Replies to test contexts", MODEL, CLOSENESS | VARIETY, [*models, human], words),
         Table("acts", "Replies under each act", MODEL | {"act": "Act"}, VARIETY, per_act),
         Table("play", "Bot-to-bot dialogues", MODEL, ENGAGEMENT, models, play),
-        Table("trained", "Measured after training", MODEL | {"metric": "Metric"}, {"value": "Value"}, trained),
+        Table(
+            "trained",
+            "Measured after training, on each model's own data",
+            MODEL | {"metric": "Metric"},
+            {"value": "Value"},
+            trained,
+        ),
     ]
     return [table for table in tables if table.rows]
 
