@@ -109,7 +109,7 @@ def steps(run: Run, module: torch.nn.Module, samples: Samples) -> Iterator[tuple
         yield time.perf_counter() - started, samples.tokens[batch].sum()
 
 
-def compare_epochs(run: Run, model: Plato, replies: Replies, batches: int) -> None:
+def compare_epochs(run: Run, model: Plato, replies: Replies, batches: int, brief: bool) -> None:
     def epoch(name: str, samples: Samples, ours: float = 0, module: torch.nn.Module = model.speaker) -> float:
         seconds, tokens = np.sum(list(islice(steps(run, module, samples), 1, 1 + batches * (1 if ours else 3))), axis=0)
         seconds *= samples.tokens.sum() / tokens
@@ -121,10 +121,12 @@ def compare_epochs(run: Run, model: Plato, replies: Replies, batches: int) -> No
 
     pairs, windows = Covering(model, replies, Window(1)), Covering(model, replies, model.window, RESTART_SHARE)
     each, dialogues = list(replies.rows[:, None]), replies.dialogues
-    first = epoch("stage 1, tree", regrouped(pairs, pairs.groups, Speaker.plain_loss))
-    padded_first = epoch("stage 1, a padded sample per reply", regrouped(pairs, each, padded_plain_loss), first)
     second = epoch("stage 2.1, tree", regrouped(windows, windows.groups, tree_loss))
     padded_second = epoch("stage 2.1, a padded sample per reply", regrouped(windows, each, padded_latent_loss), second)
+    if brief:
+        return
+    first = epoch("stage 1, tree", regrouped(pairs, pairs.groups, Speaker.plain_loss))
+    padded_first = epoch("stage 1, a padded sample per reply", regrouped(pairs, each, padded_plain_loss), first)
     epoch("stage 2.1, the paper layout, unpadded", regrouped(windows, each, tree_loss, "paper"), second)
     epoch("stage 2.1, a sample per reply, unpadded, context read once", regrouped(windows, each, tree_loss), second)
     whole = Covering(model, replies, Window(model.window.turns))
@@ -175,6 +177,7 @@ def main() -> None:
     parser.add_argument("--shapes", nargs="+", choices=["full", "grown"], default=["full", "grown"])
     parser.add_argument("--batches", type=int, default=6)
     parser.add_argument("--race", type=int, default=60, help="steps of the race to one validation loss; 0 skips it")
+    parser.add_argument("--brief", action="store_true", help="of the epochs, time only stage 2.1 against padding")
     parser.add_argument("--set", nargs="+", default=[])
     options = parser.parse_args()
     texts = training_texts(dialoguegraph.load(options.dialogues))
@@ -187,7 +190,7 @@ def main() -> None:
             print(f"{shape}: {len(train):,} replies")
             models = (Plato(settings, tokenizer, new_network(settings, tokenizer), "en", None) for _ in range(2))
             if options.batches:
-                compare_epochs(run, next(models).to(run.hardware.device), train, options.batches)
+                compare_epochs(run, next(models).to(run.hardware.device), train, options.batches, options.brief)
             if options.race:
                 race(run, next(models).to(run.hardware.device), train, validation, options.race)
 
