@@ -13,6 +13,8 @@ from training.dialogues import Dialogues, codes, depth_first, in_split, readable
 
 MOST_VALIDATION = 5_000
 FEW_REPLIES = 20_000
+NONE_UNSEEN = "The test split has no reply that the train split lacks."
+TOO_FEW_TO_RANK = "The test split has too few replies to rank one among ten."
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,9 @@ def training_texts(corpus: Corpus) -> list[str]:
     return corpus.utterances["text"].filter(in_split(corpus.utterances, TRAIN)).to_pylist()
 
 
-def unseen_replies(corpus: Corpus, most: int, split: str = TEST) -> Replies:
+def unseen_replies(corpus: Corpus, most: int) -> Replies:
     """Held-out replies to score on. One that follows the same words in the train split could be recited."""
-    train, held_out = split_replies(corpus, TRAIN, split)
+    train, held_out = split_replies(corpus, TRAIN, TEST)
     texts = codes(corpus.utterances["text"]).astype(np.int64)
     seen, pairs = (texts[replies.parents] * len(texts) + texts[replies.rows] for replies in (train, held_out))
     return Replies(held_out.dialogues, held_out.rows[~np.isin(pairs, seen)]).sample(most)

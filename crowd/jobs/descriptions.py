@@ -17,7 +17,9 @@ def check_description(saved: SavedModel) -> None:
         "confusion": not confusion or (is_list(confusion, size) and all(is_counts(row, size) for row in confusion)),
         "per_act": is_table(per_act, "act", ["precision", "recall", "f1", "support"]),
         "control": is_table(
-            saved.details.get("control") or [], "act", ["act_match", "commonest_reply", "share_sl", "share_rl"]
+            saved.details.get("control") or [],
+            "act",
+            ["act_match", "act_match_unchecked", "commonest_reply", "share_sl", "share_rl"],
         ),
         "curve": is_table(curve, "threshold", ["threshold", "precision", "recall"]),
     }

@@ -21,7 +21,8 @@ TITLES = {
     "distinct_2": "Distinct-2",
 }
 PERCENTAGES = {"accuracy", "past_only_accuracy", "majority_accuracy", "rater_agreement", "precision", "recall"}
-PERCENTAGES |= {"recall_at_1", "act_match", "commonest_reply", "policy_accuracy", "bigram_accuracy"}
+PERCENTAGES |= {"recall_at_1", "act_match", "act_match_unchecked", "commonest_reply"}
+PERCENTAGES |= {"policy_accuracy", "bigram_accuracy"}
 PERCENTAGES |= {"share_sl", "share_rl"}
 
 

@@ -1,7 +1,8 @@
 """DAGM as a whole: the classifier reads the acts so far, a policy chooses the next, and the generator writes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import compress
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -26,6 +27,7 @@ DRAWN_FROM = 5
 POLICIES = ("sl", "rl")
 # Beams in one search. On a CPU, their logits should stay in the cache.
 BEAMS_AT_ONCE = {"cpu": 480, "cuda": 10_000}
+Item = TypeVar("Item")
 
 
 class Cue(NamedTuple):
@@ -34,6 +36,10 @@ class Cue(NamedTuple):
     act: int
     last: str
     before: str | None
+
+    @property
+    def turns(self) -> list[str]:
+        return [self.last] if self.before is None else [self.before, self.last]
 
     @classmethod
     def after(cls, turns: Sequence[str], act: int) -> "Cue":
@@ -106,6 +112,12 @@ class Dagm(Generator):
             found |= dict(zip(part.tolist(), beams, strict=True))
         return [[hypothesis.tokens for hypothesis in found[number][:DRAWN_FROM]] for number in range(len(cues))]
 
+    def confirms(self, cues: Sequence[Cue], beams: Sequence[Sequence[list[int]]]) -> list[np.ndarray]:
+        """For each reply in each cue's beam, whether the classifier finds the cue's act in it."""
+        sizes = [len(beam) for beam in beams]
+        dialogues, rows = answer_cues(cues, [list(map(self.detokenize, beam)) for beam in beams])
+        return np.split(self.tag(dialogues, rows) == np.repeat([cue.act for cue in cues], sizes), np.cumsum(sizes)[:-1])
+
     def represent(self, texts: Sequence[str]) -> torch.Tensor:
         """Unit vectors, for the repetition test."""
         return functional.normalize(self.network.represent(self.tokenize(texts)) - self.centre)
@@ -143,8 +155,15 @@ class Dagm(Generator):
             wanted += [(number, act) for act in (prompt.every_act and self.known_acts) or chosen[-1:]]
         cues = [Cue.after(prompts[number].turns, act) for number, act in wanted]
         beams = self.search(cues, [self.limit_of(prompts[number]) for number, _ in wanted])
+        # An act that the user asks for may not suit the dialogue, and then the generator often misses it.
+        if forced := [
+            place for place, (number, act) in enumerate(wanted) if prompts[number].act or act != chosen[number]
+        ]:
+            confirmed = self.confirms([cues[place] for place in forced], [beams[place] for place in forced])
+            for place, found in zip(forced, confirmed, strict=True):
+                beams[place] = prefer(beams[place], found)
         written = {
-            (number, act): beam[int(chance_of(prompts[number]).random() * len(beam))]
+            (number, act): draw(beam, chance_of(prompts[number]).random())
             for (number, act), beam in zip(wanted, beams, strict=True)
         }
         sources = self.sources_of([Cue.after(prompt.turns, NO_ACT) for prompt in prompts])
@@ -163,6 +182,21 @@ class Dagm(Generator):
             )
             for number, (prompt, act) in enumerate(zip(prompts, chosen, strict=True))
         ]
+
+
+def prefer(beam: Sequence[Item], wanted: np.ndarray) -> list[Item]:
+    """The wanted replies, or all if there is none."""
+    return list(compress(beam, wanted)) or list(beam)
+
+
+def draw(beam: Sequence[Item], chance: float) -> Item:
+    return beam[int(chance * len(beam))]
+
+
+def answer_cues(cues: Sequence[Cue], beams: Sequence[Sequence[str]]) -> tuple[Dialogues, np.ndarray]:
+    """Each cue's utterances with its replies below them, and the rows of the replies."""
+    dialogues, lasts = Dialogues.from_chains([cue.turns for cue in cues])
+    return dialogues.answered(np.repeat(lasts, list(map(len, beams))), [text for beam in beams for text in beam])
 
 
 def cues_at(dialogues: Dialogues, rows: np.ndarray, acts: np.ndarray | int = NO_ACT) -> list[Cue]:

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from dialoguegraph.corpus import Corpus
 from dialoguegraph.errors import Refused
-from dialoguegraph.recipes import DagmSettings, SavedModel
+from dialoguegraph.recipes import RECIPES, DagmSettings, SavedModel
 from dialoguegraph.splits import TEST, TRAIN, VALIDATION
 from training.acts.classifier import PAST, ActClassifier
 from training.acts.tagging import tag_rows
@@ -22,6 +22,8 @@ from training.dialogues import Dialogues, places
 from training.engine.run import Run
 from training.ranking.contrast import recall_at_1
 from training.replies import (
+    NONE_UNSEEN,
+    TOO_FEW_TO_RANK,
     Replies,
     caution_about,
     learning_splits,
@@ -35,7 +37,6 @@ GENERATOR_TIME, POLICY_TIME, RELEVANCE_TIME, SELF_PLAY_TIME = 0.5, 0.06, 0.12, 0
 # A time budget holds for a corpus of any size only if tagging is bounded too.
 MOST_REPLIES = 150_000
 CHECKED_DIALOGUES = 200
-HEADLINE = ("act_match", "recall_at_1", "length_sl", "length_rl")
 
 
 def find_acts(run: Run, corpus: Corpus, model: Dagm, rows: np.ndarray) -> np.ndarray:
@@ -96,14 +97,14 @@ def limit_relevance_loss(run: Run, corpus: Corpus, model: Dagm, split: str) -> N
 def evaluate_dagm(run: Run, corpus: Corpus, model: Dagm) -> tuple[dict[str, Any], dict[str, Any]]:
     splits = learning_splits(corpus, model.settings, MOST_REPLIES)
     test, acts = prepare(run, corpus, model, splits)
-    metrics: dict[str, Any] = dict.fromkeys(HEADLINE) | {"test_replies": len(test)}
+    metrics: dict[str, Any] = dict.fromkeys(RECIPES["dagm"].metrics) | {"test_replies": len(test)}
     details: dict[str, Any] = caution_about(corpus, model.settings.steps)
     if not len(test):
-        return metrics | {"reason": "The test split has no reply that the train split lacks."}, details
+        return metrics | {"reason": NONE_UNSEEN}, details
     run.announce("Scoring the test split")
     with run.hardware.autocast():
         chosen = scoring.choose_acts(model, "rl", test, acts) if model.acts else acts[test.rows]
-        metrics["distinct_2"] = scoring.distinct_2(scoring.write_replies(model, test, chosen), corpus.language)
+        metrics["distinct_2"] = scoring.distinct_2(model, test, chosen, corpus.language)
         if not model.acts:
             return metrics | {"reason": "This is the S2SA baseline, which has no acts and no self-play."}, details
         control, details["control"] = scoring.score_control(model, test)
@@ -114,7 +115,7 @@ def evaluate_dagm(run: Run, corpus: Corpus, model: Dagm) -> tuple[dict[str, Any]
     for row in details["control"]:
         row |= {f"share_{name}": mix[model.acts.index(row["act"])] for name, mix in mixes.items()}
     if metrics["recall_at_1"] is None:
-        metrics["reason"] = "The test split has too few replies to rank one among ten."
+        metrics["reason"] = TOO_FEW_TO_RANK
     return metrics | lengths, details
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -29,7 +30,7 @@ def reinforce(arena: Arena, policy: Policy, openers: Sequence[Talk]) -> tuple[to
     advantages = torch.from_numpy(rewards - rewards.mean(axis=1, keepdims=True)).to(shares)
     measures = {
         "reward": float((shares.detach().cpu().numpy() * rewards).sum(axis=1).mean()),
-        "dialogue length": float(np.mean([len(talk) for talk in played])),
+        "dialogue length": fmean(map(len, played)),
     }
     return -(shares * advantages).sum(dim=1).mean() * len(openers), measures
 
@@ -49,7 +50,7 @@ def hold_relevance(arena: Arena, before: Policy, after: Policy, openers: Sequenc
         torch.clear_autocast_cache()
 
     def relevance(policy: Policy) -> float:
-        return float(np.mean([np.mean(talk.relevances) for talk in arena.play(policy, openers, draws)]))
+        return fmean(talk.relevance for talk in arena.play(policy, openers, draws))
 
     least = (1 - arena.model.settings.relevance_loss) * relevance(before)
     if relevance(after) >= least:

@@ -1,50 +1,48 @@
 """The figures of a trained DAGM."""
 
 from collections import Counter
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from dialoguegraph.words import distinct, segmenter
-from training.dagm.model import MOST_TURNS, POLICIES, Dagm, cues_at
+from training.dagm.model import MOST_TURNS, POLICIES, Dagm, cues_at, draw, prefer
 from training.dagm.selfplay import Arena, Talk
-from training.dagm.seq2seq import NO_ACT
 from training.dagm.stages import next_act_logits
 from training.dialogues import Dialogues, chunks
 from training.replies import Replies
 
 
-def write_replies(model: Dagm, test: Replies, acts: np.ndarray | int = NO_ACT) -> list[str]:
-    """A reply in place of each test reply, drawn from the best of the beam as in a chat."""
-    beams = model.search(cues_at(test.dialogues, test.parents, acts))
-    draws = np.random.default_rng(0).random(len(beams))
-    return [model.detokenize(beam[int(draw * len(beam))]) for beam, draw in zip(beams, draws, strict=True)]
+def luck(test: Replies) -> np.ndarray:
+    return np.random.default_rng(0).random(len(test))
 
 
-def distinct_2(texts: list[str], language: str) -> float | None:
-    return distinct(map(segmenter(language), texts), 2)
+def distinct_2(model: Dagm, test: Replies, acts: np.ndarray, language: str) -> float | None:
+    """Of a reply in place of each test reply, drawn from the best of the beam as in a chat."""
+    replies = map(draw, model.search(cues_at(test.dialogues, test.parents, acts)), luck(test))
+    return distinct(map(segmenter(language), map(model.detokenize, replies)), 2)
+
+
+def force_act(model: Dagm, test: Replies, act: int) -> dict[str, Any]:
+    """Force an act on every test context as a chat does, and ask the classifier which act it finds."""
+    cues = cues_at(test.dialogues, test.parents, act)
+    beams = model.search(cues)
+    confirmed = model.confirms(cues, beams)
+    replies = map(draw, map(prefer, beams, confirmed), luck(test))
+    return {
+        "act": model.acts[act],
+        "act_match": fmean(found.any() for found in confirmed),
+        "act_match_unchecked": fmean(found.mean() for found in confirmed),
+        "commonest_reply": max(Counter(map(model.detokenize, replies)).values()) / len(test),
+    }
 
 
 def score_control(model: Dagm, test: Replies) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """Force each act on every test context, and ask the classifier which act it finds."""
-    contexts, lasts = Dialogues.from_chains([test.dialogues.turns_to(row, 2) for row in test.parents])
-    texts = {act: write_replies(model, test, act) for act in model.known_acts}
-    dialogues, rows = contexts.answered(np.tile(lasts, len(texts)), [text for own in texts.values() for text in own])
-    found = model.tag(dialogues, rows).reshape(len(texts), -1)
-    per_act: list[dict[str, Any]] = [
-        {
-            "act": model.acts[act],
-            "act_match": float((tags == act).mean()),
-            "commonest_reply": Counter(own).most_common(1)[0][1] / len(own),
-        }
-        for (act, own), tags in zip(texts.items(), found, strict=True)
-    ]
-    metrics = {
-        "act_match": float(np.mean([row["act_match"] for row in per_act])),
-        "commonest_reply": max(row["commonest_reply"] for row in per_act),
-    }
-    return metrics, per_act
+    per_act = [force_act(model, test, act) for act in model.known_acts]
+    metrics = {name: fmean(row[name] for row in per_act) for name in ("act_match", "act_match_unchecked")}
+    return metrics | {"commonest_reply": max(row["commonest_reply"] for row in per_act)}, per_act
 
 
 def choose_acts(model: Dagm, policy: str, replies: Replies, acts: np.ndarray) -> np.ndarray:
@@ -80,7 +78,7 @@ def score_self_play(model: Dagm, openers: list[str]) -> tuple[dict[str, Any], di
     lengths = {name: np.array([len(talk) for talk in talks]) for name, talks in played.items()}
     for name, talks in played.items():
         metrics[f"length_{name}"] = float(lengths[name].mean())
-        metrics[f"relevance_{name}"] = float(np.mean([np.mean(talk.relevances) for talk in talks]))
+        metrics[f"relevance_{name}"] = fmean(talk.relevance for talk in talks)
         counts = np.bincount([act for talk in talks for act in talk.acts[1:]], minlength=len(model.acts))
         mixes[name] = (counts / counts.sum()).tolist()
     gains = lengths["rl"] - lengths["sl"]

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
 import torch
 from scipy.special import expit
 
-from training.dagm.model import MOST_TURNS, Cue, Dagm
+from training.dagm.model import MOST_TURNS, Cue, Dagm, answer_cues, draw
 from training.dagm.policy import Policy
 from training.dialogues import Dialogues, chunks
 
@@ -25,6 +26,10 @@ class Talk:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @property
+    def relevance(self) -> float:
+        return fmean(self.relevances)
 
     def until(self, turns: int) -> Self:
         return type(self)(self.texts[:turns], self.acts[:turns], self.relevances[: turns - 1])
@@ -66,12 +71,8 @@ class Arena:
         self.asked, self.searched = self.asked + len(cues), self.searched + len(new)
         for part in in_parts(new):
             beams = [list(map(model.detokenize, beam)) for beam in model.search(part)]
-            dialogues, lasts = Dialogues.from_chains(
-                [cue[:0:-1] if cue.before is not None else [cue.last] for cue in part]
-            )
-            parents = np.repeat(lasts, list(map(len, beams)))
-            dialogues, rows = dialogues.answered(parents, [text for beam in beams for text in beam])
-            relevances = iter(expit(model.relevance_logits(dialogues, parents, rows)).tolist())
+            dialogues, rows = answer_cues(part, beams)
+            relevances = iter(expit(model.relevance_logits(dialogues, dialogues.parents[rows], rows)).tolist())
             self.beams |= {
                 cue: [(text, next(relevances)) for text in beam] for cue, beam in zip(part, beams, strict=True)
             }
@@ -114,7 +115,7 @@ class Arena:
             acts, first_acts = acts if first_acts is None else first_acts, None
             cues = [Cue.after(talks[number].texts, act) for number, act in zip(going, acts.tolist(), strict=True)]
             for number, cue, beam in zip(going, cues, self.replies_to(cues), strict=True):
-                text, relevance = beam[int(draws[number, len(talks[number])] * len(beam))]
+                text, relevance = draw(beam, draws[number, len(talks[number])])
                 talks[number] = talks[number].then(text, cue.act, relevance)
             alive = ~self.find_ends([talks[number].texts for number in going])
             going = going[alive]
@@ -126,7 +127,7 @@ class Arena:
 
     def reward_of(self, talk: Talk) -> float:
         settings = self.model.settings
-        return settings.length_weight * len(talk) + settings.relevance_weight * float(np.mean(talk.relevances))
+        return settings.length_weight * len(talk) + settings.relevance_weight * talk.relevance
 
     def rewards(self, policy: Policy, states: Sequence[Talk], draws: np.ndarray) -> np.ndarray:
         """Equation 7 as (state, known act), from draws as (state, rollout, turn).

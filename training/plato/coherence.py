@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from training.plato.layouts import BLANK, TOKEN, Layout
+from training.plato.layouts import BLANK, TOKEN, Layout, Strip
 from training.plato.network import Network
 
 MASKED_SHARE = 0.15
@@ -21,7 +21,10 @@ class Coherence(nn.Module):
 
     def forward(self, layout: Layout) -> torch.Tensor:
         strip = layout.recognition()
-        return self.judge(self.network.pick(self.network(strip)[0], strip.slots))[:, 0].float()
+        return self.verdicts(self.network(strip)[0], strip)
+
+    def verdicts(self, states: torch.Tensor, strip: Strip) -> torch.Tensor:
+        return self.judge(self.network.pick(states, strip.slots))[:, 0].float()
 
     def losses(self, layout: Layout, true: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
         """The mean losses of coherence and of masked language modelling.
@@ -37,7 +40,7 @@ class Coherence(nn.Module):
         inputs = strip.inputs.copy()
         inputs[TOKEN] = np.select([chosen & (fate < 0.8), chosen & (fate < 0.9)], [BLANK, others], tokens)
         states, _ = network(replace(strip, inputs=inputs))
-        logits = self.judge(network.pick(states, strip.slots))[:, 0].float()
+        logits = self.verdicts(states, strip)
         asked = np.flatnonzero(chosen & np.repeat(true, strip.ends - strip.slots))
         filling = network.surprise(states, asked, tokens[asked]).sum() / max(1, len(asked))
         return functional.binary_cross_entropy_with_logits(logits, network.tensor(true).float()), filling

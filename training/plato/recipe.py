@@ -11,7 +11,7 @@ import torch
 from tokenizers import Tokenizer
 
 from dialoguegraph.corpus import Corpus
-from dialoguegraph.recipes import SCRATCH, PlatoSettings, SavedModel
+from dialoguegraph.recipes import RECIPES, SCRATCH, PlatoSettings, SavedModel
 from training.dialogues import Dialogues, chunks
 from training.engine.run import Run
 from training.packs import Pack
@@ -21,7 +21,15 @@ from training.plato.network import new_network, saved_network
 from training.plato.stages import COHERENCE, count_in_use, train_coherence, train_latents, train_pairs
 from training.ranking.contrast import recall_at_1
 from training.ranking.encoder import EncoderRanker, train_encoder_ranker
-from training.replies import Replies, caution_about, learning_splits, training_texts, unseen_replies
+from training.replies import (
+    NONE_UNSEEN,
+    TOO_FEW_TO_RANK,
+    Replies,
+    caution_about,
+    learning_splits,
+    training_texts,
+    unseen_replies,
+)
 from training.text.backbone import saved_backbone
 from training.text.tokens import TOKENIZER_FILE, prepare_tokenizer, read_tokenizer
 from training.topic.discriminator import TopicDiscriminator
@@ -70,8 +78,7 @@ def measure_surprise(model: Plato, dialogues: Dialogues, rows: np.ndarray) -> tu
 
 def score_replies(model: Plato, test: Replies) -> dict[str, Any]:
     if not len(test):
-        reason = "The test split has no reply that the train split lacks."
-        return dict.fromkeys(["perplexity", "latents_used", "recall_at_1"]) | {"reason": reason}
+        return dict.fromkeys(RECIPES["plato"].metrics) | {"reason": NONE_UNSEEN}
     surprises, latents = measure_surprise(model, test.dialogues, test.rows)
     metrics: dict[str, Any] = {
         "perplexity": math.exp(surprises.sum() / model.count_tokens(test.dialogues, test.rows).sum()),
@@ -79,7 +86,7 @@ def score_replies(model: Plato, test: Replies) -> dict[str, Any]:
         "recall_at_1": recall_at_1(model.coherence, test),
     }
     if metrics["recall_at_1"] is None:
-        metrics["reason"] = "The test split has too few replies to rank one among ten."
+        metrics["reason"] = TOO_FEW_TO_RANK
     return metrics
 
 
