@@ -19,7 +19,7 @@ class Hypothesis:
 
 @dataclass
 class Reading:
-    """One way to read the sources, with the decoder's state in each beam and its weight in the logits."""
+    """One way to read the sources, with the decoder's state in each live beam and its weight in the logits."""
 
     weight: float
     source: Source
@@ -48,58 +48,71 @@ class Decoder:
         if contrast and len(acts) > 1:
             self.readings.append(Reading(-contrast, *network.encode(sources, acts)))
         self.readings.append(Reading(1 - sum(other.weight for other in self.readings), *network.encode(sources)))
+        # Only live beams have a row. Attention needs them as (source, beam): `grid` gives each such cell a row, any
+        # row for a dead one, and `cells` gives each row its cell.
+        self.cells = torch.arange(len(sources), device=network.bias.device)
+        self.grid = self.cells[:, None]
 
     def logits(self, tokens: torch.Tensor) -> torch.Tensor:
+        """The logits after one more token in each live beam."""
         network, words, readouts = self.network, self.network.embed(tokens), []
         for reading in self.readings:
-            reading.state, attended = network.step(reading.source, reading.state, words)
+            attended = network.attend(reading.source, reading.state[self.grid]).flatten(0, 1)[self.cells]
+            reading.state = network.advance(words, reading.state, attended)
             readouts.append(reading.weight * network.read_out(words, reading.state, attended).float())
         # Logits are linear in the readout, so one product with the vocabulary serves all readings.
         return network.logits(torch.stack(readouts).sum(dim=0))
 
-    def keep(self, sources: torch.Tensor, beams: torch.Tensor) -> None:
+    def keep(self, sources: torch.Tensor, live: torch.Tensor, parents: torch.Tensor) -> None:
+        """Go on with some sources, whose beams in the mask `live` continue the earlier beams `parents`."""
         for reading in self.readings:
-            if len(sources) < len(reading.state):
+            if len(sources) < len(self.grid):
                 reading.source = Source(*(part[sources] for part in reading.source))
-            reading.state = reading.state[sources[:, None], beams]
+            reading.state = reading.state[parents]
+        self.cells = live.flatten().nonzero()[:, 0]
+        self.grid = (live.flatten().cumsum(dim=0) - 1).clamp(min=0).view_as(live)
 
 
 def beam_search(
     decoder: Decoder, width: int, limits: Sequence[int], end: int, silence: Silence
 ) -> list[list[Hypothesis]]:
     """Each source's hypotheses, best first. One that ends leaves the beam, which is narrower from then on."""
-    device, found = decoder.network.bias.device, list[list[Hypothesis]]([] for _ in limits)
+    device, found = decoder.grid.device, list[list[Hypothesis]]([] for _ in limits)
     sources, most = torch.arange(len(limits), device=device), torch.tensor(limits, device=device)
-    history = torch.full((len(limits), 1, 1), end, device=device)
+    history = torch.full((len(limits), 1), end, device=device)
     totals, room = torch.zeros(len(limits), 1, device=device), torch.full_like(sources, width)
     for step in range(max(limits) + 1):
-        scores = decoder.logits(history[..., -1]).log_softmax(dim=2)
-        ending = scores[..., end].clone()
+        scores = decoder.logits(history[:, -1]).log_softmax(dim=1)
+        ending = scores[:, end].clone()
         forbid_repeats(silence(scores, step == 0), history)
-        if (due := most[sources] == step).any():
+        if step >= min(limits):
+            due = most[sources[decoder.cells // totals.shape[1]]] == step
             scores[due] = -torch.inf
-            scores[due, :, end] = ending[due]
+            scores[due, end] = ending[due]
         # Each beam's own best come first, so that the sums are taken over few numbers.
-        scores, tokens = scores.topk(min(width, scores.shape[2]), dim=2, sorted=False)
-        totals, places = (totals[..., None] + scores).flatten(1).topk(min(width, scores[0].numel()), dim=1)
-        beams, tokens = places // scores.shape[2], tokens.flatten(1).gather(1, places)
-        history = torch.cat([history.take_along_dim(beams[..., None], dim=1), tokens[..., None]], dim=2)
+        scores, tokens = scores.topk(min(width, scores.shape[1]), dim=1, sorted=False)
+        sums = (totals[..., None] + scores[decoder.grid]).flatten(1)
+        totals, places = sums.topk(min(width, sums.shape[1]), dim=1)
+        parents = decoder.grid.gather(1, places // scores.shape[1])
+        tokens = tokens[parents, places % scores.shape[1]]
         taken = totals.isfinite() & (torch.arange(totals.shape[1], device=device) < room[:, None])
-        ended = taken & (tokens == end)
-        finished = sources[ended.nonzero()[:, 0]].tolist(), history[ended].tolist(), totals[ended].tolist()
+        ended, live = taken & (tokens == end), taken & (tokens != end)
+        finished = sources[ended.nonzero()[:, 0]].tolist(), history[parents[ended]].tolist(), totals[ended].tolist()
         for source, sequence, total in zip(*finished, strict=True):
-            found[source].append(Hypothesis(sequence[1:-1], total / (step + 1)))
-        going = (taken & ~ended).any(dim=1).nonzero()[:, 0]
+            found[source].append(Hypothesis(sequence[1:], total / (step + 1)))
+        going = live.any(dim=1).nonzero()[:, 0]
         if not len(going):
             break
-        decoder.keep(going, beams[going])
-        totals, room = totals.masked_fill(ended | ~taken, -torch.inf)[going], (room - ended.sum(dim=1))[going]
-        sources, history = sources[going], history[going]
+        parents = parents[live]
+        decoder.keep(going, live[going], parents)
+        history = torch.cat([history[parents], tokens[live][:, None]], dim=1)
+        totals, room = totals.masked_fill(~live, -torch.inf)[going], (room - ended.sum(dim=1))[going]
+        sources = sources[going]
     return [sorted(hypotheses, key=lambda hypothesis: -hypothesis.score) for hypotheses in found]
 
 
 def forbid_repeats(scores: torch.Tensor, history: torch.Tensor) -> None:
     """Rule out, in place, each token that would repeat three tokens in a row."""
-    if history.shape[2] > 2:
-        again = (history[..., :-2] == history[..., -2:-1]) & (history[..., 1:-1] == history[..., -1:])
-        scores.scatter_add_(2, history[..., 2:], torch.where(again, -torch.inf, 0.0))
+    if history.shape[1] > 2:
+        again = (history[:, :-2] == history[:, -2:-1]) & (history[:, 1:-1] == history[:, -1:])
+        scores.scatter_add_(1, history[:, 2:], torch.where(again, -torch.inf, 0.0))

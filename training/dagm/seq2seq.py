@@ -45,7 +45,7 @@ class Seq2Seq(nn.Module):
         return self.dropout(self.words(tokens) * self.scale)
 
     def encode(self, sources: Sequence[Sequence[int]], rivals: Sequence[int] = ()) -> tuple[Source, torch.Tensor]:
-        """The sources, and the decoder's first state as (source, 1, width).
+        """The sources, and the decoder's first state as (source, width).
 
         Given `rivals`, a list of acts, each source is read with the mean of the others in place of its own act.
         """
@@ -58,19 +58,20 @@ class Seq2Seq(nn.Module):
         states = states.transpose(0, 1)
         keys = self.keys(states)
         source = Source(states.to(keys.dtype).contiguous(), keys, (~real.T[:, None] * -1e4).to(keys.dtype))
-        return source, self.start(last).tanh().float()[:, None]
+        return source, self.start(last).tanh().float()
 
     def represent(self, utterances: Sequence[Sequence[int]]) -> torch.Tensor:
         """The encoder's mean state over each utterance."""
         tokens, real = pad(utterances, self.bias.device)
         return mean_over_time(self.encoder(self.embed(tokens), real)[0], real)
 
-    def step(self, source: Source, state: torch.Tensor, words: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """From states and words as (source, beam, …) to the next states, and what was attended to."""
-        energies = (source.keys[:, None] + self.query(state)[:, :, None]).tanh() @ self.energy
-        attended = (energies + source.padding).softmax(dim=2) @ source.states
-        inputs = torch.cat([words.to(attended.dtype), attended], dim=2)
-        return self.cell(inputs.flatten(0, 1), state.flatten(0, 1)).view_as(state), attended
+    def attend(self, source: Source, state: torch.Tensor) -> torch.Tensor:
+        """What each state of (source, beam, width) reads in its source."""
+        energies = (source.keys[:, None] + self.query(state)[:, :, None]).tanh_() @ self.energy
+        return (energies + source.padding).softmax(dim=2) @ source.states
+
+    def advance(self, words: torch.Tensor, state: torch.Tensor, attended: torch.Tensor) -> torch.Tensor:
+        return self.cell(torch.cat([words.to(attended.dtype), attended], dim=1), state)
 
     def read_out(self, words: torch.Tensor, state: torch.Tensor, attended: torch.Tensor) -> torch.Tensor:
         return self.readout(torch.cat([words, state, attended], dim=-1))
@@ -82,11 +83,12 @@ class Seq2Seq(nn.Module):
         """The summed negative log-likelihood of each reply's tokens after its first."""
         source, state = self.encode(sources)
         tokens, real = pad(replies, self.bias.device)
-        words, steps = self.embed(tokens[:-1, :, None]), []
+        words, steps = self.embed(tokens[:-1]), []
         for word in words.unbind():
-            state, attended = self.step(source, state, word)
+            attended = self.attend(source, state[:, None])[:, 0]
+            state = self.advance(word, state, attended)
             steps.append((state, attended))
         states, attendeds = (torch.stack(parts) for parts in zip(*steps, strict=True))
         scored = real[1:].flatten().nonzero()[:, 0]
-        readout = self.read_out(words, states, attendeds).flatten(0, 2).index_select(0, scored)
+        readout = self.read_out(words, states, attendeds).flatten(0, 1).index_select(0, scored)
         return functional.cross_entropy(self.logits(readout), tokens[1:].flatten()[scored], reduction="sum")

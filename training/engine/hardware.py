@@ -37,8 +37,8 @@ def has_bf16(device: torch.device) -> bool:
 
 
 def fuses_attention(device: torch.device) -> bool:
-    """On a CPU, torch's fused kernel is several times slower than plain products for sequences as short as ours."""
-    return device.type != "cpu"
+    """In bf16 on a CPU, torch's fused kernel is several times slower than plain products on our short sequences."""
+    return device.type != "cpu" or not torch.is_autocast_enabled("cpu")
 
 
 def attention_mask(hidden: torch.Tensor) -> torch.Tensor:

@@ -46,7 +46,7 @@ def test_narrow_beam_is_the_same_alone_and_in_a_batch_and_repeats_no_three_token
 
 @torch.no_grad()
 def test_guidance_and_contrast_move_the_logits_away_from_the_other_readings(network):
-    start, blank = torch.zeros(1, 1, dtype=torch.long), network.source_of(NO_ACT)
+    start, blank = torch.zeros(1, dtype=torch.long), network.source_of(NO_ACT)
     own, other = (Decoder(network, [source], 0).logits(start) for source in (SOURCES[0], blank))
     torch.testing.assert_close(Decoder(network, SOURCES[:1], 0.5).logits(start), own + 0.5 * (own - other))
     # Of two acts, the other one is the only rival.

@@ -32,6 +32,14 @@ def test_packed_losses_and_gradients_equal_those_of_padded_samples(new_speaker, 
         assert (ours[1] - theirs[1]).norm() < 1e-4 * theirs[1].norm()
 
 
+@torch.no_grad()
+def test_plain_products_that_a_cpu_uses_in_bf16_give_the_loss_of_the_fused_kernel(new_speaker, random_pack):
+    speaker, layout = new_speaker("llama"), TreeLayout(*random_pack(0))
+    with torch.autocast("cpu", torch.bfloat16):
+        rounded = speaker.plain_loss(layout)
+    torch.testing.assert_close(rounded, speaker.plain_loss(layout), rtol=2e-3, atol=0)
+
+
 @pytest.mark.parametrize("kind", LAYOUTS.values())
 @torch.no_grad()
 def test_a_token_reaches_only_the_rest_of_its_utterance_and_its_descendants(new_speaker, random_pack, kind):
