@@ -1,6 +1,7 @@
 """What the two generators share."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 from zlib import crc32
 
@@ -17,7 +18,7 @@ from training.engine.muon import Muon
 from training.engine.optimisers import adamw
 from training.engine.run import Run
 from training.model import Model
-from training.text.tokens import opening_pieces
+from training.text.tokens import closing_texts, opening_pieces
 
 PROMPTS_AT_ONCE = 16
 
@@ -39,6 +40,11 @@ class Generator(Model):
         """Answer several dialogues together, which is faster than one by one."""
         for prompt in prompts:
             self.check(prompt)
+        # What a long input asks usually stands at its end.
+        prompts = [
+            replace(prompt, turns=closing_texts(self.tokenizer, prompt.turns, self.settings.max_tokens))
+            for prompt in prompts
+        ]
         parts = [prompts[start : start + PROMPTS_AT_ONCE] for start in range(0, len(prompts), PROMPTS_AT_ONCE)]
         with torch.no_grad(), self.autocast():
             return [reply for part in parts for reply in self.compose(part)]

@@ -10,7 +10,6 @@ from dialoguegraph.recipes import PRESETS, RECIPES, explain_settings, resolve_se
 DEFAULTS = {"recipe": "acts", "preset": "cpu"}
 # Keeps the recipes' setting names apart from the form's own fields.
 SETTING = "set_"
-TRANSFORMER_SETTINGS = ("backbone", "layers")
 
 
 def option(title: str, note: str) -> str:
@@ -41,8 +40,6 @@ class TrainingForm(forms.Form):
             choices = [("", "The latest that suits, or a new one"), (NEW, "A new one"), *((n, n) for n in names)]
             self.fields["builds_on"] = forms.ChoiceField(label=RECIPES[need].title, choices=choices, required=False)
         for setting in explain_settings(resolve_settings(recipe, preset, {}, project.language)):
-            if recipe == "dagm" and setting["name"] in TRANSFORMER_SETTINGS:
-                continue
             widget: forms.Widget = forms.TextInput({"placeholder": str(setting["value"])})
             if setting["choices"]:
                 choices = [(choice, choice) for choice in setting["choices"]]

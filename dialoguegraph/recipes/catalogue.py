@@ -211,14 +211,14 @@ def resolve_settings(recipe: str, preset: str, overrides: Mapping[str, Any], lan
     if preset not in presets:
         raise Refused(f"There is no preset '{preset}'. Choose from: {', '.join(presets)}.", field="preset")
     settings = presets[preset].changed(overrides)
+    if unused := [name for name in settings.unused if name in overrides]:
+        raise Refused(f"{RECIPES[recipe].title} takes no {unused[0]}.", field="settings")
     if "learning_rate" not in overrides and uses_adadelta(settings) != uses_adadelta(presets[preset]):
         settings = settings.changed({"learning_rate": 1.0 if uses_adadelta(settings) else USUAL_RATES[recipe]})
     foreign = language.partition("-")[0] != "en"
     settings = settings.changed({"backbone": settings.backbone or RECIPES[recipe].backbones[preset][foreign]})
     if isinstance(settings, PlatoSettings):
         return settings.changed({"encoder": settings.encoder or ENCODERS[preset][foreign]})
-    if isinstance(settings, DagmSettings) and settings.backbone != SCRATCH:
-        raise Refused("DAGM's networks are GRUs that start from scratch, so it takes no backbone.", field="settings")
     return settings
 
 

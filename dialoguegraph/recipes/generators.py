@@ -33,6 +33,8 @@ class PlatoSettings(GeneratorSettings):
 
 @dataclass(frozen=True)
 class DagmSettings(GeneratorSettings):
+    unused = ("backbone", "layers")
+
     acts: str = setting("on", "'off' trains the generator alone, the paper's S2SA baseline", choices=("on", "off"))
     embedding: int = setting(128, "Size of the generator's word vectors. 'width' is that of its GRUs", 8, 4096)
     beam: int = setting(5, "Width of the beam. Replies are drawn from its best 5", 1, 100)

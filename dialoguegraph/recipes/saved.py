@@ -27,7 +27,7 @@ class SavedModel:
     - acts: `confusion` (rows are people's acts and columns the model's, both in the order of `acts`) and `per_act`
       ([{act, precision, recall, f1, support}]).
     - topic: `curve` ([{threshold, precision, recall}] on the test split, for thresholds 0.00 to 1.00).
-    - dagm: `control` ([{act, act_match, commonest_reply, share_sl, share_rl}]).
+    - dagm: `control` ([{act, act_match, act_match_unchecked, commonest_reply, share_sl, share_rl}]).
     """
 
     recipe: str

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field, fields, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from dialoguegraph.errors import Refused
 
@@ -18,6 +18,9 @@ def setting(default: Any, meaning: str, low: float = 0, high: float = math.inf, 
 @dataclass(frozen=True)
 class Settings:
     """What every recipe has."""
+
+    unused: ClassVar[tuple[str, ...]] = ()
+    """Those that mean nothing to this recipe, and that users can neither see nor set."""
 
     backbone: str = setting("", f"A Hugging Face name, a folder, or '{SCRATCH}'. Empty follows the language")
     epochs: int = setting(4, "Most passes over the training data", 1, 10_000)
@@ -113,4 +116,5 @@ def explain_settings(settings: Settings) -> list[dict[str, Any]]:
             "choices": list(entry.metadata["choices"]),
         }
         for entry in fields(settings)
+        if entry.name not in settings.unused
     ]

@@ -73,7 +73,8 @@ class Run:
 
     def finish(self, metrics: dict[str, Any]) -> None:
         self.emit({"event": "finished", "metrics": metrics})
-        self.log(f"Finished: {orjson.dumps(metrics).decode()}")
+        shown = (f"{name} {round(value, 4) if isinstance(value, float) else value}" for name, value in metrics.items())
+        self.log(f"Finished: {', '.join(shown)}")
         if self.leads:
             shutil.rmtree(self.checkpoints)
 

@@ -23,8 +23,6 @@ from training.topic.discriminator import TopicDiscriminator
 
 RANKER_FOLDER = "ranker"
 PAIRS_AT_ONCE = 32
-# No window reads further into an utterance, so a huge input costs no more than a long one.
-MOST_CHARACTERS = 10_000
 
 
 class Plato(Generator):
@@ -79,7 +77,7 @@ class Plato(Generator):
         Earlier inputs are scored again, so that a switch lasts without any state being kept.
         """
         turns = self.window.turns
-        chats = [[turn[:MOST_CHARACTERS] for turn in prompt.turns[-2 * turns :]] for prompt in prompts]
+        chats = [prompt.turns[-2 * turns :] for prompt in prompts]
         kept: list[Sequence[str]] = [chat[-turns:] for chat in chats]
         latest: list[float | None] = [None] * len(prompts)
         inputs = [

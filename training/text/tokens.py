@@ -105,6 +105,14 @@ def opening_pieces(tokenizer: Tokenizer, texts: Sequence[str], most: int) -> lis
     return [encoding.ids[:most] for encoding in tokenizer.encode_batch_fast(short, add_special_tokens=False)]
 
 
+def closing_texts(tokenizer: Tokenizer, texts: Sequence[str], most: int) -> list[str]:
+    """Each text, or if it has more than `most` tokens, its end."""
+    tails = [text[-most * PIECE_CHARACTERS :] for text in texts]
+    spans = (encoding.offsets for encoding in tokenizer.encode_batch(tails, add_special_tokens=False))
+    # Two tokens are left spare, as a word that is cut falls into more pieces.
+    return [tail[own[2 - most][0] :] if len(own) > most else tail for tail, own in zip(tails, spans, strict=True)]
+
+
 def tokenize(tokenizer: Tokenizer, texts: Sequence[str], most: int) -> list[list[int]]:
     """Token ids, never none. A long text loses its middle: its end often says what it is for."""
     head, tail, reach = most // 2, most - most // 2, most * PIECE_CHARACTERS

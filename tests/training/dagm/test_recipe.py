@@ -22,7 +22,7 @@ def test_one_job_trains_every_step_and_keeps_both_policies(dagm, model):
     stages, metrics = dagm.progress.stages, dagm.saved.metrics
     assert list(stages) == ["generator", "policy", "relevance", "self-play"]
     assert list(stages["self-play"].measures) == ["reward", "dialogue length"]
-    assert metrics["act_match"] > 0.8
+    assert metrics["act_match"] >= metrics["act_match_unchecked"] > 0.8
     assert metrics["length_gain_low"] <= metrics["length_rl"] - metrics["length_sl"] <= metrics["length_gain_high"]
     assert model.reply(HELLO).act_probabilities != model.reply(HELLO, policy="sl").act_probabilities
 
@@ -33,6 +33,22 @@ def test_forced_act_shapes_the_reply_and_the_policy_chooses_otherwise(model):
     assert free.act_replies == {"ask": asked.text, "tell": told.text}
     assert free.act == max(free.act_probabilities, key=free.act_probabilities.get)
     assert free.act_probabilities["unused"] == 0
+
+
+def test_forced_act_gets_a_reply_that_the_classifier_confirms_if_the_beam_has_one(model, monkeypatch):
+    asking, *telling = (tokens[1:] for tokens in model.tokenize(["did you see rice ?", *HELLO, "i saw soup ."]))
+    monkeypatch.setattr(model, "search", lambda cues, limits: [[*telling, asking] for _ in cues])
+    assert {model.reply(HELLO, act="ask", seed=seed).text for seed in range(8)} == {model.detokenize(asking)}
+    monkeypatch.setattr(model, "search", lambda cues, limits: [telling for _ in cues])
+    assert len({model.reply(HELLO, act="ask", seed=seed).text for seed in range(8)}) == 2
+
+
+def test_input_past_the_window_loses_its_start(model):
+    first, second, other = (
+        model.reply([f"{start} {'near soup ' * 40}{end}"]).act_probabilities
+        for start, end in (("i saw", "."), ("did you see rice", "."), ("i saw", "?"))
+    )
+    assert first == second != other
 
 
 @pytest.mark.parametrize(("act", "cause"), [("shout", "Choose from: ask, tell"), ("unused", "No training reply")])
