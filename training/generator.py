@@ -46,7 +46,7 @@ class Generator(Model):
             for prompt in prompts
         ]
         parts = [prompts[start : start + PROMPTS_AT_ONCE] for start in range(0, len(prompts), PROMPTS_AT_ONCE)]
-        with torch.no_grad(), self.autocast():
+        with torch.no_grad(), self.autocast():  # Under inference_mode, autocast would cast each weight at each step.
             return [reply for part in parts for reply in self.compose(part)]
 
     def check(self, prompt: Prompt) -> None:

@@ -40,10 +40,30 @@ class Sight:
         counts = np.bincount(blocks, minlength=len(starts))
         table = np.zeros((3, len(starts), -(-counts.max() // KEY_STEP) * KEY_STEP), np.int64)
         table[:, blocks, np.arange(len(keys)) - (np.cumsum(counts) - counts)[blocks]] = keys, first[keys], last[keys]
-        gathered, opens, closes = torch.from_numpy(table).to(device)
-        self.gathered = gathered.flatten()
+        gathered, opens, closes = torch.from_numpy(table[:, :, None, None]).to(device).unbind()
+        self.gathered, self.fused = gathered.flatten(), fuses_attention(device)
         queries = torch.arange(len(starts) * self.block, device=device).view(-1, 1, self.block, 1)
-        self.mask = attention_mask((queries < opens[:, None, None]) | (queries >= closes[:, None, None]))
+        self.mask = attention_mask((queries < opens) | (queries >= closes))
+
+
+def mix(queries: torch.Tensor, pairs: torch.Tensor, sight: Sight, scaling: float, dropout: float = 0) -> torch.Tensor:
+    """One layer's attention, on tensors of (token, head, width). `pairs` has the keys' heads, then the values'."""
+    pairs = (
+        torch.cat([sight.memory[len(sight.kept)], pairs[: sight.queries]]) if sight.memory else pairs[: sight.queries]
+    )
+    sight.kept.append(pairs)
+    blocks, (_, heads, width) = sight.mask.shape[0], queries.shape
+    gathered = pairs.flatten(1).index_select(0, sight.gathered).view(blocks, -1, pairs.shape[1], width)
+    keys, values = gathered.transpose(1, 2).chunk(2, dim=1)
+    queries = queries.view(blocks, -1, heads, width).transpose(1, 2)
+    if (sharing := heads // keys.shape[1]) > 1:
+        keys, values = keys.repeat_interleave(sharing, dim=1), values.repeat_interleave(sharing, dim=1)
+    if sight.fused:
+        mixed = functional.scaled_dot_product_attention(queries, keys, values, sight.mask, dropout, scale=scaling)
+    else:
+        shares = ((queries * scaling) @ keys.transpose(2, 3)).add_(sight.mask).softmax(dim=3)
+        mixed = functional.dropout(shares, dropout, training=dropout > 0) @ values
+    return mixed.transpose(1, 2).flatten(0, 1)
 
 
 def attend(
@@ -58,23 +78,9 @@ def attend(
     dropout: float = 0.0,
     **unused: Any,
 ) -> tuple[torch.Tensor, None]:
-    """One layer's attention, as transformers calls it, on tensors of (1, head, token, width)."""
-    pairs = torch.cat([key[0].to(value.dtype).transpose(0, 1), value[0].transpose(0, 1)], dim=1)[: sight.queries]
-    if sight.memory:
-        pairs = torch.cat([sight.memory[len(sight.kept)], pairs])
-    sight.kept.append(pairs)
-    blocks = len(sight.mask)
-    gathered = pairs.flatten(1).index_select(0, sight.gathered).view(blocks, -1, *pairs.shape[1:])
-    keys, values = gathered.transpose(1, 2).chunk(2, dim=1)
-    queries = query[0].to(value.dtype).transpose(0, 1).unflatten(0, (blocks, -1)).transpose(1, 2)
-    if (sharing := queries.shape[1] // keys.shape[1]) > 1:
-        keys, values = keys.repeat_interleave(sharing, dim=1), values.repeat_interleave(sharing, dim=1)
-    if fuses_attention(query.device):
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, sight.mask, dropout, scale=scaling)
-    else:
-        shares = ((queries * scaling) @ keys.transpose(2, 3)).add_(sight.mask).softmax(dim=3)
-        mixed = functional.dropout(shares, dropout, training=dropout > 0) @ values
-    return mixed.transpose(1, 2).flatten(0, 1)[None], None
+    """`mix` as transformers calls it, on tensors of (1, head, token, width)."""
+    queries, keys, values = (part[0].to(value.dtype).transpose(0, 1) for part in (query, key, value))
+    return mix(queries, torch.cat([keys, values], dim=1), sight, scaling, dropout)[None], None
 
 
 AttentionInterface.register(IMPLEMENTATION, attend)

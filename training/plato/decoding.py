@@ -1,6 +1,7 @@
 """Writing all candidates together. In the tree layout, those of one context share its keys and values."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -22,8 +23,9 @@ def write_candidates(
     `draws` holds a random number for each candidate and step, and `limits` the most tokens of each.
     """
     network, strip, block = speaker.network, layout.generation(), len(speaker.latents)
-    memory = network(layout.recognition())[1] if strip.remembers else ()
-    states, memory = network(strip, speaker.latents.repeat(len(limits) // block, 1), memory)
+    read = partial(network.forward, layers=network.decoding_layers())
+    memory = read(layout.recognition())[1] if strip.remembers else ()
+    states, memory = read(strip, speaker.latents.repeat(len(limits) // block, 1), memory)
     states, inputs = network.pick(states, strip.starts), strip.inputs[:, strip.starts]
     # From here on, the stretch that sees a key is counted in candidates.
     first, last = np.searchsorted(strip.starts, [strip.first, strip.last])
@@ -43,12 +45,12 @@ def write_candidates(
         first, last = np.append(first, writing), np.append(last, writing + 1)
         places = np.arange(len(writing))
         step_strip = Strip(inputs, writing.searchsorted(first), writing.searchsorted(last), places, places, places + 1)
-        states, memory = network(step_strip, memory=memory, block=block)
+        states, memory = read(step_strip, memory=memory, block=block)
     return written
 
 
 def draw_tokens(logits: torch.Tensor, draws: np.ndarray, top_k: int) -> np.ndarray:
-    best = logits.topk(min(top_k, logits.shape[1]), dim=1)
-    shares = best.values.softmax(dim=1).cumsum(dim=1).cpu().numpy()
+    scores, tokens = (part.cpu().numpy() for part in logits.topk(min(top_k, logits.shape[1]), dim=1))
+    shares = np.exp(scores - scores[:, :1]).cumsum(axis=1)
     chosen = (shares < draws[:, None] * shares[:, -1:]).sum(axis=1)
-    return best.indices.cpu().numpy()[np.arange(len(chosen)), chosen]
+    return tokens[np.arange(len(chosen)), chosen]

@@ -1,5 +1,6 @@
 """The transformer: a causal language model, with embeddings for roles and turns and with the tree's attention."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,15 @@ from torch.nn import functional
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import SCRATCH, PlatoSettings
 from training.plato.attention import IMPLEMENTATION, Memory, Sight
-from training.plato.layouts import BLANK, Strip
+from training.plato.layouts import BLANK, POSITION, Strip
+from training.plato.lean import LeanGpt2
 from training.text.pretrained import count_heads, fetch_config, fetch_weights, rebuild, require_room, with_dropout
 from training.text.tokens import END
 
 # Architectures whose tokens meet only in plain attention. A convolution or a recurrence would mix siblings.
 ARCHITECTURES = ("gpt2", "gpt_neox", "llama", "qwen2", "qwen3")
 BLOCK = 64
+Layers = Callable[[torch.Tensor, torch.Tensor, Sight], torch.Tensor]
 
 
 class Network(nn.Module):
@@ -27,6 +30,8 @@ class Network(nn.Module):
         super().__init__()
         language_model.set_attn_implementation(IMPLEMENTATION)
         self.language_model, config = language_model, language_model.config
+        # In a tuple, they are not saved twice. Looking them up would slow every decoding step.
+        self.tables = language_model.get_input_embeddings(), language_model.get_output_embeddings()
         self.width: int = config.hidden_size
         self.end = int(np.ravel(config.eos_token_id)[0])
         # Zeros leave a pretrained model as it was.
@@ -37,7 +42,7 @@ class Network(nn.Module):
     @property
     def spread(self) -> float:
         """The size of the numbers in a word's embedding."""
-        return self.language_model.get_input_embeddings().weight[:1000].std().item()
+        return self.tables[0].weight[:1000].std().item()
 
     def save_config(self, folder: Path) -> None:
         self.language_model.config.save_pretrained(folder)
@@ -45,31 +50,42 @@ class Network(nn.Module):
     def tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.as_tensor(array, device=self.blank.device)
 
+    def layers(self, vectors: torch.Tensor, positions: torch.Tensor, sight: Sight) -> torch.Tensor:
+        body = self.language_model.base_model
+        return body(inputs_embeds=vectors[None], position_ids=positions[None], use_cache=False, sight=sight)[0][0]
+
+    def decoding_layers(self) -> Layers:
+        """The same as `layers`, by the quickest way for many small passes."""
+        body = self.language_model.base_model
+        return LeanGpt2(body) if body.config.model_type == "gpt2" else self.layers
+
     def forward(
-        self, strip: Strip, latents: torch.Tensor | None = None, memory: Memory = (), block: int = BLOCK
+        self,
+        strip: Strip,
+        latents: torch.Tensor | None = None,
+        memory: Memory = (),
+        block: int = BLOCK,
+        layers: Layers | None = None,
     ) -> tuple[torch.Tensor, Memory]:
         """The final state of each token, and the keys and values for a later pass."""
         sight = Sight(strip.first, strip.last, memory if strip.remembers else (), block, self.blank.device)
-        inputs = self.tensor(np.pad(strip.inputs, ((0, 0), (0, sight.padding))))
+        inputs = self.tensor(np.hstack([strip.inputs, np.zeros((4, sight.padding), np.int64)]))
         vectors = self.embed(inputs)
         if latents is not None:
             vectors = vectors.index_add(0, self.tensor(strip.slots), latents.to(vectors.dtype))
-        output = self.language_model.base_model(
-            inputs_embeds=vectors[None], position_ids=inputs[-1:], use_cache=False, sight=sight
-        )
-        return output.last_hidden_state[0], sight.kept
+        return (layers or self.layers)(vectors, inputs[POSITION], sight), sight.kept
 
     def embed(self, inputs: torch.Tensor) -> torch.Tensor:
-        tokens, roles, turns, _ = inputs
-        words = self.language_model.get_input_embeddings()(tokens.clamp(min=0))
-        words = torch.where((tokens == BLANK)[..., None], self.blank, words)
+        tokens, roles, turns, _ = inputs.unbind()
+        words = functional.embedding(tokens.clamp(min=0), self.tables[0].weight)
+        words = torch.where((tokens == BLANK).unsqueeze(-1), self.blank, words)
         return words + functional.embedding(roles, self.roles) + functional.embedding(turns, self.turns)
 
     def pick(self, states: torch.Tensor, places: np.ndarray) -> torch.Tensor:
         return states.index_select(0, self.tensor(places))
 
     def logits(self, states: torch.Tensor) -> torch.Tensor:
-        return self.language_model.get_output_embeddings()(states).float()
+        return self.tables[1](states).float()
 
     def surprise(self, states: torch.Tensor, places: np.ndarray, targets: np.ndarray) -> torch.Tensor:
         """The negative log-likelihood of each target. Logits are computed only where there is one."""
