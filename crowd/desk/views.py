@@ -12,6 +12,7 @@ from crowd.desk.access import COOKIE, enter, worker_page, worker_url
 from crowd.desk.earnings import draw_up_statement, format_earned
 from crowd.labelling.scheme import acts_of
 from crowd.pay.money import format_money
+from crowd.studies.needs import chats_to_hold
 from crowd.studies.protocols import QUESTIONS
 
 
@@ -24,7 +25,9 @@ def describe_work(worker: Worker) -> dict[str, Any]:
     if worker.judges:
         rates |= {"label": project.pay_label, "review": project.pay_review}
     if worker.rates:
-        rates |= {"chat": project.pay_chat, "rate": project.pay_rating}
+        if chats_to_hold().filter(project=project).exists():
+            rates["chat"] = project.pay_chat
+        rates["rate"] = project.pay_rating
     return {
         "project": project,
         "worker": worker,

@@ -32,7 +32,7 @@ class NewStudySerializer(Strict):
 
 class StudySerializer(NewStudySerializer):
     id = serializers.IntegerField()
-    state = serializers.CharField(help_text="preparing, paused or open.")
+    state = serializers.CharField(help_text="preparing, paused, open or ended.")
     problem = serializers.CharField(help_text="Why a model last failed to answer.")
     progress = serializers.SerializerMethodField()
 
@@ -89,6 +89,15 @@ class Preparation(StudyView):
         """Carry on with a preparation that stopped."""
         study = self.study()
         start_preparing(study)
+        return Response(StudySerializer(study).data)
+
+
+class Ending(StudyView):
+    @extend_schema(request=None, responses=StudySerializer)
+    def post(self, request: Request, slug: str, study_id: int) -> Response:
+        """End it for good. Results and pay stay, and its models can be deleted."""
+        study = self.study()
+        setup.end_study(study)
         return Response(StudySerializer(study).data)
 
 

@@ -86,7 +86,7 @@ def give_up(worker: Worker, task_id: int, body: Mapping[str, Any]) -> None:
 def listen(worker: Worker, task_id: int) -> None:
     """Get the reply that a chat is waiting for. If the model fails, it goes on waiting, and only the admin is told."""
     with transaction.atomic():
-        _hold(worker, task_id)
+        _hold(worker, task_id, is_waiting=True)
         chat = next(filter(_is_waiting, _chats_of(task_id)), None)
         now = timezone.now()
         # One request asks at a time. If it died, another takes over once no reply could still come.
@@ -116,7 +116,7 @@ def _add_reply(chat: Conversation) -> None:
     )
 
 
-def _hold(worker: Worker, task_id: int) -> Lease:
+def _hold(worker: Worker, task_id: int, is_waiting: bool = False) -> Lease:
     """Lock an unanswered chat task, and give it its full time again."""
     lease = find_lease(worker, task_id)
     if lease.kind != Kind.CHAT:
@@ -125,7 +125,12 @@ def _hold(worker: Worker, task_id: int) -> Lease:
         raise Refused(_("The chat has moved on. Reload the page."))
     if is_taken(lease):
         raise Refused(_("Your time ran out, and this task went to someone else. Skip it to get another."))
-    renew_lease(worker, lease)
+    has_ended = Study.objects.filter(trials__slots=lease.slot_id, state=Study.State.ENDED).exists()
+    if has_ended and not (lease.slot_is_mine and lease.seconds_over < 0):
+        raise Refused(_("This study has ended. Skip the task to get another."))
+    # Or else a page left waiting for a dead model would keep an ended study's models in use for ever.
+    if not (has_ended and is_waiting):
+        renew_lease(worker, lease)
     return lease
 
 
@@ -159,4 +164,4 @@ def _is_waiting(chat: Conversation) -> bool:
 
 def _note_problem(study: Study, problem: str) -> None:
     if problem != study.problem:
-        Study.objects.filter(pk=study.pk).update(problem=problem)
+        Study.objects.filter(pk=study.pk).exclude(state=Study.State.ENDED).update(problem=problem)

@@ -20,6 +20,8 @@ class Study(models.Model):
         PREPARING = "preparing"
         PAUSED = "paused"
         OPEN = "open"
+        # For good, as its models may have been deleted since.
+        ENDED = "ended"
 
     project = models.ForeignKey("crowd.Project", models.CASCADE, related_name="studies")
     # For admins alone, as it may name the models.

@@ -7,7 +7,7 @@ from typing import Any
 from dialoguegraph.agreement.tables import Table, show
 from dialoguegraph.studies.results import LengthResults, QuestionResults, Results
 from dialoguegraph.studies.scale import SCORES
-from dialoguegraph.studies.tables import length_tables, question_tables, rater_table
+from dialoguegraph.studies.tables import DECIMALS, length_tables, question_tables, rater_table
 
 SIGNIFICANT = 0.05
 
@@ -24,8 +24,9 @@ def _question(question: QuestionResults) -> dict[str, Any]:
     measure = _measure(question, max(SCORES), *question_tables(question))
     for mark, model in zip(measure["marks"], question["models"], strict=True):
         mark["parts"] = _stack(zip(map(str, SCORES), model["shares"] or [], strict=False))
-    interval = f" (95%: {show(question['kappa_interval'])})" if question["kappa_interval"] else ""
-    kappa = f"undefined. {question['kappa_reason']}" if question["kappa"] is None else show(question["kappa"])
+    interval = f" (95%: {show(question['kappa_interval'], DECIMALS)})" if question["kappa_interval"] else ""
+    is_undefined = question["kappa"] is None
+    kappa = f"undefined. {question['kappa_reason']}" if is_undefined else show(question["kappa"], DECIMALS)
     return measure | {"kappa": kappa + interval, "scores": SCORES}
 
 

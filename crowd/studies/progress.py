@@ -27,6 +27,8 @@ class Progress:
     # People who may rate, and how many more it takes, as nobody does an item twice or rates their own reply.
     people: int
     people_short: int
+    # No task is left to give out: all are done, or the study has ended.
+    over: bool
 
 
 def progress_of(study: Study) -> Progress:
@@ -42,6 +44,8 @@ def progress_of(study: Study) -> Progress:
     people = {worker.pk for worker in project.workers.filter(rates=True) if may_work(worker)}
     is_unprepared = study.state == Study.State.PREPARING
     has_slots_to_come = is_unprepared or (chat_tasks and rules.questions)
+    over = study.state == Study.State.ENDED or not (is_unprepared or chat_tasks or rating_tasks)
+    short = max(_people_short(study, people), study.raters - len(people) if has_slots_to_come else 0)
     said = Conversation.objects.filter(trial__study=study, trial__task=None).exclude(model=HUMAN)
     return Progress(
         preparing=is_unprepared and is_being_prepared(study),
@@ -50,9 +54,10 @@ def progress_of(study: Study) -> Progress:
         tasks_done=done,
         tasks=done + chat_tasks + rating_tasks,
         spent=tasks_of(study).aggregate(spent=Sum("entries__amount", default=0))["spent"],
-        cost_left=chats * project.pay_chat + lines * project.pay_rating,
+        cost_left=0 if over else chats * project.pay_chat + lines * project.pay_rating,
         people=len(people),
-        people_short=max(_people_short(study, people), study.raters - len(people) if has_slots_to_come else 0),
+        people_short=0 if over else short,
+        over=over,
     )
 
 

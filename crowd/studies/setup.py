@@ -1,4 +1,4 @@
-"""Creating a study, opening and pausing it, and saying who rates."""
+"""Creating a study, opening, pausing and ending it, and saying who rates."""
 
 import secrets
 
@@ -64,17 +64,19 @@ def create_study(
 
 def set_open(study: Study, is_open: bool) -> None:
     """A paused study gives out no tasks. Those in hand can be finished."""
-    prepared = Study.objects.filter(pk=study.pk).exclude(state=Study.State.PREPARING)
-    if not prepared.update(state=Study.State.OPEN if is_open else Study.State.PAUSED, problem=""):
-        raise Refused("This study is not prepared yet.", field="state")
-    study.refresh_from_db()
+    _move(study, Study.State.OPEN if is_open else Study.State.PAUSED)
+
+
+def end_study(study: Study) -> None:
+    """Give out no more tasks, for good. Results and pay stay, and tasks in hand can be finished."""
+    _move(study, Study.State.ENDED)
 
 
 @transaction.atomic
 def delete_study(study: Study) -> None:
     lock_project(study.project)
     if tasks_of(study).exists():
-        raise Refused("People have worked on this study, so it stays on record. Pause it instead.")
+        raise Refused("People have worked on this study, so it stays on record. End it instead.")
     slots_of(study).delete()
     study.delete()
 
@@ -93,6 +95,15 @@ def slots_of(study: Study) -> QuerySet[Slot]:
 
 def tasks_of(study: Study) -> QuerySet[Task]:
     return Task.objects.filter(item__in=study.trials.values("item"), trial__study=study)
+
+
+def _move(study: Study, state: Study.State) -> None:
+    movable = Study.objects.filter(pk=study.pk, state__in=[Study.State.PAUSED, Study.State.OPEN, state])
+    moved = movable.update(state=state, problem="")
+    study.refresh_from_db()
+    if not moved:
+        cause = "has ended for good" if study.state == Study.State.ENDED else "is not prepared yet"
+        raise Refused(f"This study {cause}.", field="state")
 
 
 def _check_models(project: Project, names: list[str]) -> list[str]:

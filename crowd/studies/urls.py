@@ -14,6 +14,7 @@ calls = [
     path("studies", api.Studies.as_view()),
     path("studies/<int:study_id>", api.OneStudy.as_view()),
     path("studies/<int:study_id>/prepare", api.Preparation.as_view()),
+    path("studies/<int:study_id>/end", api.Ending.as_view()),
     path("studies/<int:study_id>/results", api.Results.as_view()),
     path("studies/<int:study_id>/<slug:name>.<slug:extension>", api.Download.as_view()),
 ]

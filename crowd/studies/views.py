@@ -74,6 +74,9 @@ def change_study(request: HttpRequest, project: Project, study_id: int) -> HttpR
     match action := request.POST.get("action"):
         case "open" | "pause":
             setup.set_open(found, action == "open")
+        case "end":
+            setup.end_study(found)
+            messages.success(request, "The study has ended. Its results and everyone's pay stay.")
         case "prepare":
             start_preparing(found)
         case "annotators":

@@ -33,16 +33,19 @@ class Table:
         return [*self.names.values(), *self.figures.values()]
 
     def cells(self, row: Mapping[str, Any]) -> list[str]:
-        return [*(row[key] for key in self.names), *(show(row[key]) for key in self.figures)]
+        return [*(row[key] for key in self.names), *(self.cell(key, row[key]) for key in self.figures)]
+
+    def cell(self, key: str, figure: Any) -> str:
+        return show(figure)
 
 
-def show(figure: float | list[float] | None) -> str:
+def show(figure: float | list[float] | None, decimals: int = 4) -> str:
     if figure is None:
         return UNDEFINED
     if isinstance(figure, list):
-        return " to ".join(map(show, figure))
+        return " to ".join(show(end, decimals) for end in figure)
     # Adding zero turns -0.0 into 0.0.
-    return f"{figure:,}" if isinstance(figure, int) else f"{round(figure, 4) + 0:.4f}"
+    return f"{figure:,}" if isinstance(figure, int) else f"{round(figure, decimals) + 0:.{decimals}f}"
 
 
 def report_tables(report: Report, noun: str = "Label") -> list[Table]:

@@ -1,24 +1,27 @@
 """A study's results as tables, which the page, CSV and LaTeX all show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from dialoguegraph.agreement.tables import Table
+from dialoguegraph.agreement.tables import Table, show
 from dialoguegraph.studies.paired import Comparison
 from dialoguegraph.studies.results import LengthResults, QuestionResults, Results
 from dialoguegraph.studies.scale import SCORES
 
 MEAN = {"items": "Items", "mean": "Mean", "interval": "95% interval"}
 ENDINGS = {"gave_up": "Person gave up", "repeated": "Model repeated", "limit": "Reached the limit"}
-SMALLEST_P = 0.0001
+DECIMALS = 2
+SMALLEST_P = 0.001
 
 
-class Tests(Table):
-    def cells(self, row: Mapping[str, Any]) -> list[str]:
-        """Rounding would show a small p as zero."""
-        small = {key for key in ("p", "p_holm") if row[key] is not None and row[key] < SMALLEST_P}
-        cells = zip([*self.names, *self.figures], super().cells(row), strict=True)
-        return [f"<{SMALLEST_P}" if key in small else cell for key, cell in cells]
+class StudyTable(Table):
+    def cell(self, key: str, figure: Any) -> str:
+        if figure is not None and key.startswith("share_"):
+            return f"{figure:.0%}"
+        if figure is not None and key in ("p", "p_holm"):
+            # Rounding would show a small p as zero.
+            return f"<{SMALLEST_P}" if figure < SMALLEST_P else show(figure, 3)
+        return show(figure, DECIMALS)
 
 
 def result_tables(results: Results) -> list[Table]:
@@ -42,7 +45,7 @@ def question_tables(question: QuestionResults) -> list[Table]:
     note = "Scores run from 0 to 2. Means and t intervals are over items, shares over all ratings. Kappa is Fleiss'."
     figures = {"ratings": "Ratings", **MEAN, **shares, "kappa": "Kappa"}
     return [
-        Table(name, name.capitalize(), {"model": "Model"}, figures, rows, note),
+        StudyTable(name, name.capitalize(), {"model": "Model"}, figures, rows, note),
         _tests(name, question["comparisons"]),
     ]
 
@@ -52,7 +55,7 @@ def length_tables(lengths: LengthResults) -> list[Table]:
     note = "In utterances, the opener included, until the person gives up, the model repeats itself or the limit."
     figures = {"dialogues": "Dialogues", **MEAN, **ENDINGS}
     return [
-        Table("length", "Dialogue length", {"model": "Model"}, figures, rows, note),
+        StudyTable("length", "Dialogue length", {"model": "Model"}, figures, rows, note),
         _tests("length", lengths["comparisons"]),
     ]
 
@@ -63,7 +66,7 @@ def kappa_table(results: Results) -> Table:
         for question in results["questions"]
     ]
     figures = {"kappa": "Kappa", "interval": "95% interval"}
-    return Table("kappa", "Fleiss' kappa over all models", {"question": "Question"}, figures, rows)
+    return StudyTable("kappa", "Fleiss' kappa over all models", {"question": "Question"}, figures, rows)
 
 
 def rater_table(results: Results) -> Table:
@@ -73,11 +76,11 @@ def rater_table(results: Results) -> Table:
         figures |= {"ratings": "Ratings", "mean_score": "Mean score", "agreement": "Agreement with others"}
     if any(rater["chats"] for rater in raters):
         figures |= {"chats": "Chats", "mean_length": "Mean length"}
-    return Table("raters", "Raters", {"worker": "Rater"}, figures, raters)
+    return StudyTable("raters", "Raters", {"worker": "Rater"}, figures, raters)
 
 
 def _tests(name: str, comparisons: Sequence[Comparison]) -> Table:
     figures = {**MEAN, "mean": "Difference", "t": "t", "p": "p", "p_holm": "p (Holm)"}
     note = "Two-sided and paired by item. Holm's correction is for the pairs in this table."
     names = {"first": "Model", "second": "Against"}
-    return Tests(f"{name}_tests", f"Paired t-tests of {name}", names, figures, comparisons, note)
+    return StudyTable(f"{name}_tests", f"Paired t-tests of {name}", names, figures, comparisons, note)

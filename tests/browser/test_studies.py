@@ -177,7 +177,7 @@ def check_table(page, study, table, values, **more):
     expected = {(table, model, "", name): value for name, each in more.items() for model, value in each.items()}
     for model, own in values.items():
         expected[table, model, "", "mean"] = np.mean(own)
-        expect(page.locator(f"#{table} table").first).to_contain_text(f"{np.mean(own):.4f}")
+        expect(page.locator(f"#{table} table").first).to_contain_text(f"{np.mean(own):.2f}")
         if np.ptp(own) > 1e-9:
             low, high = stats.ttest_1samp(own, 0).confidence_interval()
             expected[table, model, "", "low"] = max(low, 0)

@@ -4,11 +4,13 @@ import { composing, revealLastLine } from "./compose.js";
 import * as drafts from "./drafts.js";
 import { byId, copyOf, drawLine, say } from "./page.js";
 
-const RETRY_MS = 2000;
+const FIRST_RETRY_MS = 2000;
+const LONGEST_RETRY_MS = 60_000;
 
 /** Each try starts the task's time again, so a forgotten tab must not go on trying. */
-async function pauseBeforeRetry() {
-  await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+async function pauseBeforeRetry(failures) {
+  const wait = Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS);
+  await new Promise((resolve) => setTimeout(resolve, wait));
   while (document.hidden) {
     await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
   }
@@ -18,7 +20,8 @@ export function chatting(form, changed, desk) {
   const box = composing(form, changed);
   // `index` is the chat on the page. One that is over stays there until the person moves on.
   let task, index;
-  let listening = false;
+  // The task whose reply is being asked for.
+  let listening = null;
 
   const current = () => task.chats[index];
   const isLast = () => index === task.chats.length - 1;
@@ -60,10 +63,10 @@ export function chatting(form, changed, desk) {
 
   /** Ask for the reply that is owed until it comes. Meanwhile the person can type, or skip the task. */
   async function listen() {
-    if (listening) return;
-    listening = true;
-    while (desk.isShowing(task) && current().waiting) {
-      const asked = task;
+    if (listening === task) return;
+    const asked = (listening = task);
+    const isOwed = () => task === asked && desk.isShowing(asked) && current().waiting;
+    for (let failures = 0; isOwed(); failures += 1) {
       try {
         update((await api.listen(asked)).task);
       } catch (failure) {
@@ -73,17 +76,17 @@ export function chatting(form, changed, desk) {
           break;
         }
       }
-      if (!desk.isShowing(asked)) continue;
+      if (task !== asked || !desk.isShowing(asked)) break;
       if (current().waiting) {
         if (byId("status").dataset.said !== "no-reply") say("no-reply");
         revealLastLine();
-        await pauseBeforeRetry();
+        await pauseBeforeRetry(failures);
       } else {
         if (byId("status").dataset.said === "no-reply") say(null);
         byId("heard").textContent = current().lines.at(-1);
       }
     }
-    listening = false;
+    if (listening === asked) listening = null;
   }
 
   function exchange(call, body, afterwards) {

@@ -118,6 +118,11 @@ function showUnsent() {
 async function orPartner(reply) {
   if (reply.task || !PARTNERS[kind]) return reply;
   const other = await api.next(PARTNERS[kind]).catch(() => reply);
+  if (other.task && !editors[other.task.kind]) {
+    // A study with chats has opened since the page was made.
+    location.assign(`?kind=${other.task.kind}`);
+    return reply;
+  }
   if (other.task) choose(other.task.kind);
   return other.task || reply.reason === "finished" ? other : reply;
 }

@@ -65,6 +65,16 @@ def test_a_chat_keeps_its_lines_and_draft_and_ignores_the_enter_of_an_ime(sit, p
     assert list(Conversation.objects.values_list("length", "ending")) == [(3, "gave_up")]
 
 
+def test_chat_is_offered_only_once_a_study_has_chats(sit, page):
+    project = make_tested_project(1)
+    sit(project, "rater")
+    expect(page.locator("#idle")).to_be_visible()
+    expect(page.get_by_role("button", name="Chat")).to_have_count(0)
+    open_study(project, "engagement", [CURIOUS])
+    page.get_by_role("button", name="Check now").click()
+    expect(page.locator("#line")).to_be_visible()
+
+
 @pytest.mark.parametrize(("language", "scheme"), [("ja", "dark"), ("zh-hans", "light")])
 def test_chatting_leads_on_to_rating_and_both_pass_axe_on_a_phone(sit, new_page, language, scheme):
     def check():

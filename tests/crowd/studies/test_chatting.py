@@ -9,11 +9,13 @@ from crowd.accounts.links import invite
 from crowd.audit.rules import audit
 from crowd.chat.bots import Unavailable
 from crowd.dashboard.holdups import find_holdups
+from crowd.desk.views import describe_work
 from crowd.jobs.catalogue import delete_model
 from crowd.models import Conversation, Endpoint, Study
 from crowd.quality.moderation import remove_work, restore_work
 from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.studies import chatting
+from crowd.studies.needs import require_unneeded
 from crowd.studies.results import results_of
 from crowd.work.tasks import answer_task, next_task, skip_task
 from dialoguegraph.errors import Refused
@@ -189,6 +191,37 @@ def test_a_model_or_endpoint_stays_for_as_long_as_a_study_needs_it(client):
     Study.objects.update(bots=["own:no-switch"], state=Study.State.PREPARING)
     with pytest.raises(Refused, match="being prepared with own"):
         delete_model(model)
+
+
+def test_an_ended_study_keeps_results_and_pay_and_frees_its_models_once_no_chat_is_in_hand(api, client):
+    project = make_tested_project(4, slug="talk")
+    study = open_study(project, "engagement", [PARROT])
+    finisher, leaver = make_workers(project, "rater", 2)
+    hold_chats(finisher, give_up_after=1)
+    left = next_task(leaver, "chat").task["id"]
+    assert "chat" in describe_work(leaver)["rates"]
+    assert api("post", f"/talk/studies/{study.pk}/end")["state"] == "ended"
+    assert "ended for good" in api("patch", f"/talk/studies/{study.pk}", {"open": True}, status=400)["state"][0]
+
+    chat(finisher)
+    assert next_task(finisher, "chat").task is None
+    chatting.say(leaver, left, HELLO)
+    expiry = leaver.tasks.get().expires_at
+    chatting.listen(leaver, left)
+    assert leaver.tasks.get().expires_at == expiry
+    with pytest.raises(Refused, match="still chatting"):
+        require_unneeded(PARROT)
+    leaver.tasks.update(expires_at=timezone.now() - timedelta(hours=1))
+    project.slots.filter(holder=leaver).update(leased_until=timezone.now() - timedelta(hours=1))
+    with pytest.raises(Refused, match="has ended"):
+        chatting.say(leaver, left, HELLO | {"turn": 3})
+    require_unneeded(PARROT)
+
+    progress = api("get", f"/talk/studies/{study.pk}")["progress"]
+    assert [progress[name] for name in ("tasks_done", "spent", "cost_left", "over")] == [1, 30, 0, True]
+    assert (list(describe_work(leaver)["rates"]), audit(project)) == (["rate"], [])
+    page = signed_in(client).get(f"/p/talk/studies/{study.pk}").text
+    assert [words in page for words in ("Dialogue length", "Pause", "Invite raters")] == [True, False, False]
 
 
 def test_skipped_chats_do_not_count_and_take_no_more_lines():

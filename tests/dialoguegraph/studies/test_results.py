@@ -80,7 +80,7 @@ def test_latex_keeps_names_as_text_and_shows_no_p_of_zero():
     names = ["a_1", r"\input{b}"]
     latex = to_latex(result_tables(analyse(names, ["quality"], scores_of(grid, names), [])))
     assert r"a\_1 & \textbackslash{}input\{b\} & 30" in latex
-    assert r"\textless{}0.0001 & \textless{}0.0001" in latex
+    assert r"\textless{}0.001 & \textless{}0.001" in latex
 
 
 def test_lines_that_only_repeat_their_dialogues_scores_do_not_narrow_kappas_interval():
