@@ -23,3 +23,5 @@ loglevel = "warning"
 def when_ready(arbiter: Arbiter) -> None:
     # Keeps the collector off the loaded code: no long pauses, and the forked processes go on sharing its memory.
     gc.freeze()
+    # A request makes thousands of objects that die with it, and by default every 700 set off a collection.
+    gc.set_threshold(20_000, 5, 5)

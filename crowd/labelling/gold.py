@@ -10,6 +10,7 @@ from crowd.labelling.models import Question, Ruling
 from crowd.labelling.offers import utterances_in
 from crowd.labelling.scheme import act_names
 from crowd.projects.models import Project
+from crowd.work import sql
 from crowd.work.kind import Range
 from crowd.work.locks import lock_reshaping
 from crowd.work.models import Queue, Slot
@@ -51,7 +52,7 @@ def gold_ranges(worker: Worker) -> list[Range]:
 
 def mix_in_gold(worker: Worker) -> None:
     """Make the worker's next task a chain of gold items that they have neither seen nor written, if there is one."""
-    gold = list(worker.project.rulings.filter(gold=True).values_list("utterance", flat=True))
+    gold = [row.utterance_id for row in sql.gold_items(project=worker.project_id)]
     if not gold:
         return
     given = Slot.objects.filter(item__in=gold, queue=Queue.GOLD, number=worker.pk)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, cast
 
+import orjson
+from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import NotFound, ParseError, PermissionDenied
 from rest_framework.request import Request
@@ -15,6 +17,7 @@ from crowd.api.auth import WorkerTokenAuthentication
 from crowd.pay.money import format_money
 from crowd.quality.flags import report_utterance
 from crowd.work import schema
+from crowd.work.offers import Offer
 from crowd.work.tasks import answer_task, next_task, skip_task
 
 
@@ -35,40 +38,40 @@ class WorkerView(APIView):
             raise ParseError("The body must be a JSON object.")
         return self.request.data
 
-    def offer(self, kind: object, **more: object) -> Response:
-        offer = next_task(self.worker, kind)
+    def present(self, offer: Offer, **more: object) -> HttpResponse:
         earned = offer.earned - self.link.earned_before
         earned_text = format_money(earned, self.worker.project.currency)
-        return Response(
-            {**more, "task": offer.task, "reason": offer.reason, "earned": earned, "earned_text": earned_text}
-        )
+        reply = {**more, "task": offer.task, "reason": offer.reason, "earned": earned, "earned_text": earned_text}
+        # Nearly every request ends here, and DRF's rendering costs several times as much.
+        return HttpResponse(orjson.dumps(reply, option=orjson.OPT_UTC_Z), "application/json")
 
 
 class Next(WorkerView):
     @extend_schema(request=schema.NextRequest, responses=schema.TaskOffer)
-    def post(self, request: Request, slug: str) -> Response:
+    def post(self, request: Request, slug: str) -> HttpResponse:
         """The task that the worker holds, or else a new one."""
         if slug != self.worker.project.slug:
             raise NotFound
-        response = self.offer(self.body.get("kind"))
-        if (step := response.data["reason"]) in BARRIERS:
+        offer = next_task(self.worker, self.body.get("kind"))
+        if (step := offer.reason) and step in BARRIERS:
             raise PermissionDenied(BARRIERS[step], step)
-        return response
+        return self.present(offer)
 
 
 class Answer(WorkerView):
     @extend_schema(request=schema.ANSWER, responses=schema.AnswerReceipt)
-    def post(self, request: Request, task_id: int) -> Response:
+    def post(self, request: Request, task_id: int) -> HttpResponse:
         """Answer a task and get the next. Sending it again is safe."""
         receipt, kind = answer_task(self.worker, task_id, self.body)
-        return self.offer(kind, **vars(receipt))
+        offer = next_task(self.worker, kind, receipt.standing)
+        return self.present(offer, outcome=receipt.outcome, paid=receipt.paid, repeated=receipt.repeated)
 
 
 class Skip(WorkerView):
     @extend_schema(request=None, responses=schema.TaskOffer)
-    def post(self, request: Request, task_id: int) -> Response:
+    def post(self, request: Request, task_id: int) -> HttpResponse:
         """Hand a task back for good and get the next."""
-        return self.offer(skip_task(self.worker, task_id))
+        return self.present(next_task(self.worker, skip_task(self.worker, task_id)))
 
 
 class Report(WorkerView):

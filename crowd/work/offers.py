@@ -1,9 +1,9 @@
 """Giving a worker their next task, or the reason why there is none."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from crowd.accounts.admission import missing_step
@@ -36,14 +36,25 @@ class Offer:
     earned: int
 
 
-def offer(worker: Worker, work: Work) -> Offer:
-    """The task that the worker holds, or else a new one."""
+def asker(worker: Worker, work: Work) -> dict[str, Any]:
+    """The values that tell a statement who wants which work."""
     project = worker.project
-    who = {"project": project.pk, "worker": worker.pk, "kind": work.kind, "may_start": work.may_start(project)}
-    most_topics = math.ceil((project.max_utterances or 0) / project.depth)
+    return {
+        "project": project.pk,
+        "worker": worker.pk,
+        "kind": str(work.kind),
+        "may_start": work.may_start(project),
+        "most_topics": math.ceil((project.max_utterances or 0) / project.depth),
+    }
+
+
+def offer(worker: Worker, work: Work, standing: Standing | None = None) -> Offer:
+    """The task that the worker holds, or else a new one. A standing that was just read saves reading it again."""
+    project, who = worker.project, asker(worker, work)
     for attempt in range(ATTEMPTS):
-        standing = sql.standing.first(**who, most_topics=most_topics)
-        if standing.held_in_time:
+        if attempt or not standing:
+            standing = sql.standing(**who)[0]
+        if standing.held_id and standing.held_in_time:
             return Offer(show_task(worker, work, standing.held_id), None, standing.earned)
         if standing.held_id:
             sql.lapse(**who, task=standing.held_id)
@@ -57,8 +68,8 @@ def offer(worker: Worker, work: Work) -> Offer:
         if at_cap(worker, standing.answered + standing.held_otherwise):
             return Offer(None, Reason.CLOSED if spent else Reason.LIMIT_REACHED, standing.earned)
         # Once the cap is spent, only a slot that someone dropped can still have funds of its own.
-        ranges = _columns(stretch for stretch in work.ranges(worker, standing) if stretch.urgent or not spent)
-        claimed = sql.claim.first(
+        ranges = _columns(*(stretch for stretch in work.ranges(worker, standing) if stretch.urgent or not spent))
+        claimed = sql.claim_and_show.first(
             **who,
             **ranges,
             rate=work.rate(project),
@@ -68,7 +79,7 @@ def offer(worker: Worker, work: Work) -> Offer:
             bookmark=standing.bookmark,
         )
         if claimed:
-            return Offer(show_task(worker, work, claimed.id), None, standing.earned)
+            return Offer(_present(worker, work, claimed), None, standing.earned)
 
         seen = sql.survey.first(**who, **ranges)
         short = spent or (seen.free_for_me and attempt > 0 and money_left < work.rate(project) * work.largest)
@@ -91,24 +102,29 @@ def _why_none(worker: Worker, work: Work, standing: Standing, who: dict[str, Any
     theirs = list(work.ranges_of_others(worker, standing))
     mine = list(work.ranges(worker, standing))
     # One look at all of it: between two, an answer could move the last open slot from one role to the other.
-    if not sql.work_left.first(**who, **_columns(mine + theirs)).any_at_all:
+    if not sql.work_left.first(**who, **_columns(*mine, *theirs)).any_at_all:
         return Reason.FINISHED
-    if mine and sql.work_left.first(**who, **_columns(theirs)).leads_on:
+    if mine and sql.work_left.first(**who, **_columns(*theirs)).leads_on:
         return Reason.WAITING_FOR_OTHER_ROLE
     return Reason.NOTHING_FOR_YOU
 
 
-def _columns(ranges: Iterable[Range]) -> dict[str, list[Any]]:
-    rows = list(ranges)
-    return {name: [row[index] for row in rows] for index, name in enumerate(["queues", *Range._fields[1:]])}
+@lru_cache(maxsize=256)
+def _columns(*ranges: Range) -> dict[str, str]:
+    """An array literal for each field. PostgreSQL reads one several times as fast as the ARRAY[…] of a list."""
+    names = ["queues", *Range._fields[1:]]
+    return {name: "{" + ",".join(str(row[index]) for row in ranges) + "}" for index, name in enumerate(names)}
 
 
 def show_task(worker: Worker, work: Work, task_id: int) -> dict[str, Any]:
-    task = sql.show_task.first(task=task_id)
-    context = task.newest_first[::-1]
+    return _present(worker, work, sql.show_task.first(task=task_id))
+
+
+def _present(worker: Worker, work: Work, task: Any) -> dict[str, Any]:
+    context = [{"id": key, "speaker": speaker, "text": text} for key, speaker, text in reversed(task.newest_first)]
     targets = [utterance["id"] for utterance in context[-task.size :]]
     shown = {
-        "id": task_id,
+        "id": task.id,
         "kind": work.kind,
         "topic": task.topic,
         "expires_at": task.expires_at,

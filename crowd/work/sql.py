@@ -1,13 +1,24 @@
-"""All the SQL of a worker's request. The ORM would halve the number of answers a second."""
+"""All the SQL of a worker's request. The ORM would halve the number of answers a second.
+
+Every transaction here begins with `_plan`, `_share_project` or `_lock`. A statement that names none runs under a lease.
+"""
 
 from crowd.accounts.models import Link, Worker
 from crowd.work.locks import PROJECT, WORKER
 from crowd.work.models import MAX_CHAIN
 from crowd.work.statement import Statement
 
-_SHARE_PROJECT = f"SELECT pg_advisory_xact_lock_shared({PROJECT}, %(project)s); "
+# A plan outlives the table sizes that it was made for, so leave the planner only what suits a large table.
+_PLANNING = {"plan_cache_mode": "force_generic_plan", "jit": "off"} | {
+    f"enable_{method}": "off" for method in ["seqscan", "bitmapscan", "sort", "hashjoin", "mergejoin"]
+}
+_PLAN = "SELECT " + " || ".join(f"set_config('{name}', '{value}', true)" for name, value in _PLANNING.items())
+_SHARE_PROJECT = f"{_PLAN}, pg_advisory_xact_lock_shared({PROJECT}, $project::int)"
+
+_plan = Statement("plan", _PLAN)
+_share_project = Statement("share_project", _SHARE_PROJECT)
 # One worker's requests take turns, so two tabs cannot hold two tasks or store one answer twice.
-_LOCK = f"SELECT pg_advisory_xact_lock_shared({PROJECT}, %(project)s), pg_advisory_xact_lock({WORKER}, %(worker)s); "
+_lock = Statement("lock_worker", f"{_SHARE_PROJECT}, pg_advisory_xact_lock({WORKER}, $worker::int)")
 
 
 def _project_version(project_id: str) -> str:
@@ -25,6 +36,7 @@ _find_link = Statement(
     FROM crowd_link l, LATERAL (SELECT * FROM crowd_worker WHERE id = l.worker_id LIMIT 1) w
     WHERE l.digest = $digest AND NOT l.revoked
     """,
+    after=_plan,
 )
 
 
@@ -39,9 +51,7 @@ def find_link(digest: str) -> tuple[Link, str] | None:
     return link, row.project_version
 
 
-standing = Statement(
-    "standing",
-    """
+_STANDING = """
     SELECT w.answered, w.earned, b.utterances, b.money,
            held.id AS held_id, held.expires_at > statement_timestamp() AS held_in_time,
            (SELECT count(*) FROM crowd_task
@@ -57,14 +67,14 @@ standing = Statement(
     FROM (SELECT * FROM crowd_worker WHERE id = $worker) w
     CROSS JOIN (SELECT * FROM crowd_budget WHERE project_id = $project) b
     LEFT JOIN (SELECT * FROM crowd_task WHERE worker_id = $worker AND kind = $kind AND state = 'held') held ON true
-    """,
-)
+"""
+standing = Statement("standing", _STANDING, after=_plan)
 
 lapse = Statement(
     "lapse",
     """UPDATE crowd_task SET state = 'lapsed'
        WHERE id = $task AND state = 'held' AND expires_at <= statement_timestamp() RETURNING id""",
-    before=_LOCK,
+    after=_lock,
 )
 
 _RANGES = """unnest($queues::text[], $urgent::bool[], $low::float8[], $high::float8[], $keep::int[])
@@ -106,6 +116,7 @@ draw = Statement(
     "draw",
     f"""WITH {_granted("(SELECT $utterances::int AS utterances, $money::bigint AS money, 0 AS keep)")}
         SELECT * FROM granted""",
+    after=_plan,
 )
 
 # An open slot that was given out is urgent, which spares this a pass over all the fresh ones.
@@ -120,14 +131,14 @@ free_expired_funds = Statement(
     {_granted("(SELECT 0 AS utterances, -coalesce(sum(funds), 0)::bigint AS money, 0 AS keep FROM expired)")}
     UPDATE crowd_slot SET funds = 0 WHERE id = ANY(ARRAY(SELECT id FROM expired)) RETURNING id
     """,
-    before=_SHARE_PROJECT,
+    after=_share_project,
 )
 
 # A rating task can be larger than any chain, and gets the time of as many chains as it would fill.
 _LEASES = f"(1 + (size - 1) / {MAX_CHAIN})"
 
-# One statement, so that the budget's row is locked for no longer than the commit.
-claim = Statement(
+# It commits in the same round trip, so that the budget's row is never locked while the web server is busy.
+_claim = Statement(
     "claim",
     f"""
     WITH picked AS (
@@ -156,9 +167,8 @@ claim = Statement(
     SET slot_id = excluded.slot_id, state = 'held', size = excluded.size, price = excluded.price,
         consent_version = excluded.consent_version, bookmark = excluded.bookmark, expires_at = excluded.expires_at,
         started_at = statement_timestamp()
-    RETURNING id
     """,
-    before=_LOCK,
+    after=_lock,
 )
 
 
@@ -174,6 +184,7 @@ survey = Statement(
            {_any_slot(f"r.urgent AND NOT {_FREE} AND {_ELIGIBLE}")} AS held_from_me,
            EXISTS (SELECT FROM crowd_task WHERE worker_id = $worker AND kind = $kind AND state = 'held') AS holds_one
     """,
+    after=_plan,
 )
 
 work_left = Statement(
@@ -184,26 +195,34 @@ work_left = Statement(
            ) AS any_at_all,
            {_any_slot("s.length > 1")} AS leads_on
     """,
+    after=_plan,
 )
 
-# The newest utterances of a task's dialogue, oldest first. Only imported dialogues are longer than the limit.
-show_task = Statement(
-    "show_task",
-    """
+
+def _shown(which: str) -> str:
+    """A task with the newest utterances of its dialogue. Only imported dialogues are longer than the limit."""
+    return f"""
     WITH RECURSIVE task AS (
-        SELECT t.expires_at, t.size, s.queue, coalesce(s.chain[t.size], t.item_id) AS last_id
-        FROM crowd_task t, LATERAL (SELECT * FROM crowd_slot WHERE id = t.slot_id LIMIT 1) s WHERE t.id = $task),
+        SELECT t.id, t.expires_at, t.size, s.queue, coalesce(s.chain[t.size], t.item_id) AS last_id
+        FROM crowd_task t, LATERAL (SELECT * FROM crowd_slot WHERE id = t.slot_id LIMIT 1) s WHERE {which}),
     line AS (
         SELECT parent_id, key, speaker, text, topic_id, 1 AS step
         FROM crowd_utterance WHERE id = (SELECT last_id FROM task)
         UNION ALL
         SELECT u.parent_id, u.key, u.speaker, u.text, u.topic_id, line.step + 1
         FROM line, LATERAL (SELECT * FROM crowd_utterance WHERE id = line.parent_id LIMIT 1) u WHERE line.step < 200)
-    SELECT expires_at, size, queue,
+    SELECT id, expires_at, size, queue,
            (SELECT name FROM crowd_topic WHERE id = (SELECT topic_id FROM line LIMIT 1)) AS topic,
-           (SELECT json_agg(json_build_object('id', key, 'speaker', speaker, 'text', text)) FROM line) AS newest_first
+           (SELECT array_agg(ARRAY[key, speaker, text]) FROM line) AS newest_first
     FROM task
-    """,
+    """
+
+
+show_task = Statement("show_task", _shown("t.id = $task"), after=_plan)
+claim_and_show = Statement(
+    "show_held_task",
+    _shown("t.worker_id = $worker AND t.kind = $kind AND t.state = 'held' AND t.expires_at > statement_timestamp()"),
+    after=_claim,
 )
 
 lease = Statement(
@@ -221,10 +240,10 @@ lease = Statement(
     FROM crowd_task t, LATERAL (SELECT * FROM crowd_slot WHERE id = t.slot_id FOR UPDATE) s
     WHERE t.id = $task AND t.worker_id + 0 = $worker
     """,
-    before=_LOCK,
+    after=_lock,
 )
 
-settle = Statement(
+_settle = Statement(
     "settle",
     """
     WITH ended AS (
@@ -239,9 +258,10 @@ settle = Statement(
         SELECT $project, $worker, 'task', $amount::bigint, $task WHERE $amount::bigint > 0)
     UPDATE crowd_worker
     SET answered = answered + 1, earned = earned + $amount::bigint, last_answer_at = statement_timestamp()
-    WHERE id = $worker RETURNING id
+    WHERE id = $worker
     """,
 )
+settle_and_standing = Statement("standing", _STANDING, after=_settle)
 
 parent_of_reply = Statement(
     "parent_of_reply",
@@ -253,6 +273,16 @@ parent_of_reply = Statement(
            ) same) AS written_before
     FROM crowd_utterance WHERE id = $parent
     """,
+)
+
+trunk_openers = Statement(
+    "trunk_openers",
+    """SELECT count(*) AS openers FROM (
+           SELECT FROM crowd_utterance WHERE project_id = $project AND turn = 0 AND in_trunk LIMIT $most) found""",
+)
+lock_subtrees = Statement("lock_subtrees", "SELECT subtrees FROM crowd_budget WHERE project_id = $project FOR UPDATE")
+save_subtrees = Statement(
+    "save_subtrees", "UPDATE crowd_budget SET subtrees = $subtrees WHERE project_id = $project RETURNING 1"
 )
 
 store_reply = Statement(
@@ -290,3 +320,5 @@ store_judgments = Statement(
     RETURNING id
     """,
 )
+
+gold_items = Statement("gold_items", "SELECT utterance_id FROM crowd_ruling WHERE project_id = $project AND gold")

@@ -5,12 +5,8 @@ from collections import namedtuple
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connections
 
-# A plan outlives the table sizes that it was made for, so leave the planner only what suits a large table.
-_PLAN_FOR_LARGE_TABLES = "SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL jit = off; " + "".join(
-    f"SET LOCAL enable_{method} = off; " for method in ["seqscan", "bitmapscan", "sort", "hashjoin", "mergejoin"]
-)
 _PARAMETER = re.compile(r"\$([a-z_]+)")
 _prepared: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
 
@@ -18,24 +14,25 @@ _prepared: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
 class Statement:
     """A statement with `$named` parameters. Calling it returns named tuples.
 
-    `before` is plain SQL that runs first, in the same round trip and transaction. A lock belongs there, because a
-    statement sees only what was committed when it began.
+    The statement that it comes `after` runs first, with the same values, in the same round trip and transaction. A
+    lock belongs there, because a statement sees only what was committed when it began.
     """
 
-    def __init__(self, name: str, sql: str, before: str = "") -> None:
+    def __init__(self, name: str, sql: str, after: "Statement | None" = None) -> None:
         parameters = list(dict.fromkeys(_PARAMETER.findall(sql)))
-        arguments = ", ".join(f"%({parameter})s" for parameter in parameters)
-        self.name = name
-        self.prepare = f"PREPARE {name} AS " + _PARAMETER.sub(lambda found: f"${parameters.index(found[1]) + 1}", sql)
-        self.execute = f"{before}{_PLAN_FOR_LARGE_TABLES}EXECUTE {name}({arguments})"
+        numbered = _PARAMETER.sub(lambda found: f"${parameters.index(found[1]) + 1}", sql)
+        arguments = f"({', '.join(f'%({parameter})s' for parameter in parameters)})" if parameters else ""
+        self.definitions: dict[str, str] = {**(after.definitions if after else {}), name: numbered}
+        self.execute: str = f"{after.execute if after else ''}EXECUTE {name}{arguments};"
         self.row: Any = None
 
     def __call__(self, **values: Any) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
         with connection.cursor() as cursor:
             known = _prepared.setdefault(connection.connection, set())
-            if self.name not in known:
-                cursor.execute(self.prepare)
-                known.add(self.name)
+            for name in self.definitions.keys() - known:
+                cursor.execute(f"PREPARE {name} AS {self.definitions[name]}")
+                known.add(name)
             cursor.execute(self.execute, values)
             if self.row is None:
                 self.row = namedtuple("Row", [column.name for column in cursor.description], rename=True)  # type: ignore[misc]

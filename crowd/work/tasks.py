@@ -3,7 +3,7 @@
 import copy
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
@@ -19,10 +19,10 @@ from crowd.studies.chatting import ChatWork
 from crowd.studies.rating import RatingWork
 from crowd.work import sql
 from crowd.work.budget import draw
-from crowd.work.kind import Lease, Work
+from crowd.work.kind import Lease, Standing, Work
 from crowd.work.leases import at_cap_without, find_lease, is_taken
 from crowd.work.models import Slot, Task
-from crowd.work.offers import Offer, offer
+from crowd.work.offers import Offer, asker, offer
 from crowd.writing.replies import Writing
 from dialoguegraph.errors import Refused
 
@@ -36,12 +36,14 @@ class Receipt:
     outcome: str
     paid: bool
     repeated: bool = False
+    # Read along with a new answer, for the offer that follows it.
+    standing: Standing | None = field(default=None, compare=False, repr=False)
 
 
-def next_task(worker: Worker, kind: object) -> Offer:
+def next_task(worker: Worker, kind: object, standing: Standing | None = None) -> Offer:
     if not isinstance(kind, str) or kind not in WORK:
         raise Refused(f"The kind must be one of {', '.join(WORK)}.", field="kind")
-    return offer(worker, WORK[kind])
+    return offer(worker, WORK[kind], standing)
 
 
 def answer_task(worker: Worker, task_id: int, body: Mapping[str, Any]) -> tuple[Receipt, str]:
@@ -75,9 +77,11 @@ def skip_task(worker: Worker, task_id: int) -> str:
 
 def _with_current_settings(worker: Worker, lease: Lease) -> Worker:
     """The request may have waited for the lock while the settings were being changed."""
-    current = copy.copy(worker)
-    current.project = project_at(worker.project_id, lease.project_version)
-    return current
+    project = project_at(worker.project_id, lease.project_version)
+    if project is not worker.project:
+        worker = copy.copy(worker)
+        worker.project = project
+    return worker
 
 
 def _take_answer(worker: Worker, work: Work, lease: Lease, body: Mapping[str, Any]) -> Receipt:
@@ -90,16 +94,15 @@ def _take_answer(worker: Worker, work: Work, lease: Lease, body: Mapping[str, An
         return Receipt(lease.state, paid=worker.entries.filter(task=lease.id).exists(), repeated=True)
 
     answer = work.read(worker.project, lease, body)
-    task = {"project": worker.project_id, "worker": worker.pk, "task": lease.id}
     if _secure_slot(worker, lease):
-        reply = work.store(worker, lease, answer)
         state, paid = Task.State.ACCEPTED, True
-        sql.settle(**task, state=state, amount=lease.price, filled_slot=lease.slot_id, reply=reply, late_answer=None)
+        reply = work.store(worker, lease, answer)
+        kept: dict[str, object] = {"filled_slot": lease.slot_id, "reply": reply, "late_answer": None}
     else:
         state, paid = Task.State.LATE, _earns_when_late(worker, lease)
-        amount = lease.price if paid else 0
-        sql.settle(**task, state=state, amount=amount, filled_slot=None, reply=None, late_answer=json.dumps(answer))
-    return Receipt(state, paid)
+        kept = {"filled_slot": None, "reply": None, "late_answer": json.dumps(answer)}
+    ending = {"task": lease.id, "state": str(state), "amount": lease.price if paid else 0, **kept}
+    return Receipt(state, paid, standing=sql.settle_and_standing.first(**asker(worker, work), **ending))
 
 
 def _secure_slot(worker: Worker, lease: Lease) -> bool:

@@ -125,7 +125,7 @@ def test_an_answer_costs_a_fixed_number_of_queries(caller, django_assert_max_num
     writer = caller("B", project)
     task = writer("projects/many/next", {"kind": "write"})[1]["task"]
     task = writer(f"tasks/{task['id']}/answer", {"text": "Warm"})[1]["task"]
-    with django_assert_max_num_queries(13):
+    with django_assert_max_num_queries(11):
         writer(f"tasks/{task['id']}/answer", {"text": "Counted"})
 
 
