@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
-VARIABLES = ("DATABASE_URL", "BROKER_URL", "PUBLIC_URL", "SECRET_KEY", "BACKUP_DAYS")
+VARIABLES = ("DATABASE_URL", "BROKER_URL", "PUBLIC_URL", "SECRET_KEY", "BACKUP_DAYS", "LOG_FORMAT", "LOG_LEVEL")
 PATIENCE = 180
 
 

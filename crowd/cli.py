@@ -1,18 +1,23 @@
 """The entry point of `dialoguegraph`, `manage.py` and `./run`: runs one command with the servers that it needs."""
 
+import logging
 import os
 import signal
 import sys
 from contextlib import ExitStack
+from typing import NoReturn
 
 import django
 from django.core.management import CommandError, ManagementUtility, get_commands, load_command_class
 from django.db import OperationalError
 
+from crowd.hosting.children import MARK
 from dialoguegraph.errors import Refused
+from dialoguegraph.logs import log_crashes
 
 WITHOUT_DATABASE = {"check", "compilemessages", "diffsettings", "findstatic", "makemessages", "spectacular"}
 WITH_BROKER = {"worker"}
+LASTING = {"demo", "serve", "worker"}
 
 
 def main() -> None:
@@ -24,11 +29,19 @@ def main() -> None:
         django.setup()
         run_command(sys.argv[1:])
     except (Refused, CommandError, OSError) as error:
-        sys.exit(str(error))
+        fail(str(error))
     except OperationalError as error:
-        sys.exit(f"The database failed: {str(error).strip()}")
+        fail(f"The database failed: {str(error).strip()}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+
+
+def fail(message: str) -> NoReturn:
+    """Whoever typed a command gets a sentence. A process that `serve` started writes to its log."""
+    if MARK not in os.environ:
+        sys.exit(message)
+    logging.getLogger(__name__).error("%s", message)
+    sys.exit(1)
 
 
 def run_command(arguments: list[str]) -> None:
@@ -47,6 +60,8 @@ def run_command(arguments: list[str]) -> None:
     parser = command.create_parser(argv[0], name)
     parser.called_from_command_line = True
     options = vars(parser.parse_args(arguments[1:]))
+    if name in LASTING or MARK in os.environ:
+        log_crashes()
     with ExitStack() as servers:
         # A command can say that it works on files alone.
         if command.needs_database(options) if hasattr(command, "needs_database") else name not in WITHOUT_DATABASE:

@@ -1,11 +1,13 @@
 """Where Django finds the tables. Each is defined in its subject's `models` module."""
 
 from crowd.accounts.models import Admin, AdminToken, Link, Worker
+from crowd.actions.models import Action
 from crowd.chat.models import Endpoint
 from crowd.exports.models import Snapshot
 from crowd.graph.models import Topic, Utterance
 from crowd.jobs.models import Device, Job, Prediction, TrainedModel
 from crowd.labelling.models import Judgment, Ruling
+from crowd.limits.models import Allowance
 from crowd.pay.models import Entry, Payout, PayoutLine
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
@@ -14,8 +16,10 @@ from crowd.studies.models import Conversation, Rating, Study, Trial
 from crowd.work.models import Budget, Slot, Task
 
 __all__ = [
+    "Action",
     "Admin",
     "AdminToken",
+    "Allowance",
     "Budget",
     "ConsentText",
     "Conversation",

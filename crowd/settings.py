@@ -37,9 +37,10 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 if SESSION_COOKIE_SECURE:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_HSTS_SECONDS = 30 * 24 * 3600
-# Redirecting to https is the proxy's job (W008), and other names below the host are not ours to bind (W005, W021).
-SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, PUBLIC_URL.removeprefix("https://")
+    SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 30 * 24 * 3600, True
+# Asking browsers to preload a domain binds it to https for years. That is for its owner to decide, not a campaign.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
 SECURE_REFERRER_POLICY = "same-origin"
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -48,24 +49,9 @@ CONTENT_SECURITY_POLICY = (
 DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
 MAX_UPLOAD_BYTES = 8 * 2**30
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {
-        "plain": {
-            "class": "crowd.hosting.logs.TokenHidingFormatter",
-            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
-        }
-    },
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
-        "django.server": {"handlers": [], "level": "ERROR", "propagate": True},
-        "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},
-    },
-}
+LOGGING_CONFIG = "dialoguegraph.logs.set_up_logs"
+# What that function is given: the levels of other programs' loggers.
+LOGGING = {"django": "warning", "django.request": "error", "django.server": "error", "gunicorn.error": "warning"}
 
 INSTALLED_APPS = [
     "django.contrib.staticfiles",
@@ -80,8 +66,9 @@ INSTALLED_APPS = [
     "django.forms",
 ]
 MIDDLEWARE = [
+    "crowd.hosting.middleware.https_unless_told",
     "django.middleware.security.SecurityMiddleware",
-    "crowd.hosting.middleware.content_security_policy",
+    "crowd.hosting.middleware.browser_policies",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "crowd.hosting.middleware.KnownHost",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -134,6 +121,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
     "ENUM_NAME_OVERRIDES": {
+        "ActionSubject": "crowd.actions.models.Action.Subject",
         "EntranceKind": "crowd.recruiting.models.Entrance.Kind",
         "EntranceRole": "crowd.recruiting.models.Entrance.Role",
         "WorkerRole": "crowd.accounts.models.Worker.Role",

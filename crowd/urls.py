@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("crowd.quality.urls")),
     path("", include("crowd.dashboard.urls")),
     path("", include("crowd.accounts.urls")),
+    path("", include("crowd.actions.urls")),
     path("", include("crowd.projects.urls")),
     path("", include("crowd.recruiting.urls")),
     path("", include("crowd.jobs.urls")),

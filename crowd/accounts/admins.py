@@ -9,15 +9,17 @@ from django.utils import timezone
 
 from crowd.accounts.models import Admin, AdminToken
 from crowd.accounts.tokens import digest, new_token
+from crowd.actions.log import Subject, Via, acting, record
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
 
+OWNER = "Owner"
 SIGN_IN_LIFETIME = timedelta(days=7)
 
 
 def owner() -> Admin:
     """Whoever can run commands on this installation."""
-    return Admin.objects.get_or_create(is_owner=True, defaults={"name": "Owner"})[0]
+    return Admin.objects.get_or_create(is_owner=True, defaults={"name": OWNER})[0]
 
 
 def projects_of(admin: Admin) -> QuerySet[Project]:
@@ -28,6 +30,7 @@ def sign_in_link(admin: Admin) -> str:
     token = new_token()
     expires_at = timezone.now() + SIGN_IN_LIFETIME
     admin.tokens.create(purpose=AdminToken.Purpose.SIGN_IN, digest=digest(token), expires_at=expires_at)
+    record(None, Subject.ACCESS, f"Made a sign-in link for {admin.name}.")
     return f"{settings.PUBLIC_URL}/sign-in/{token}"
 
 
@@ -38,13 +41,22 @@ def redeem_sign_in(token: str) -> Admin:
     if found is None:
         raise Refused("This sign-in link has been used or has expired.")
     found.delete()
+    with acting(found.admin.name, Via.PAGE):
+        record(None, Subject.ACCESS, "Signed in.")
     return found.admin
 
 
 def new_api_token(admin: Admin) -> str:
     token = new_token()
-    admin.tokens.create(purpose=AdminToken.Purpose.API, digest=digest(token))
+    stored = admin.tokens.create(purpose=AdminToken.Purpose.API, digest=digest(token))
+    record(None, Subject.ACCESS, f"Made API token {stored.pk}.")
     return token
+
+
+@transaction.atomic
+def revoke_api_token(token: AdminToken) -> None:
+    record(None, Subject.ACCESS, f"Revoked API token {token.pk}.")
+    token.delete()
 
 
 def find_api_admin(token: str) -> Admin | None:

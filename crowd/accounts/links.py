@@ -7,6 +7,8 @@ from django.db import transaction
 
 from crowd.accounts.models import Link, Worker
 from crowd.accounts.tokens import digest, new_token
+from crowd.actions.log import Subject, record
+from crowd.graph.text import count_of
 from crowd.projects.models import Project
 from crowd.projects.versions import project_at
 from crowd.work import sql
@@ -33,6 +35,7 @@ def invite(project: Project, role: str, count: int = 1, judges: bool = False) ->
     workers = Worker.objects.bulk_create(Worker(project=project, **duties) for _ in range(count))
     invitations = [_invitation(worker) for worker in workers]
     Link.objects.bulk_create(Link(worker=worker, digest=digest(token)) for worker, _, token in invitations)
+    record(project, Subject.PEOPLE, f"Invited {count_of(count, 'worker')} in the role {role}.")
     return invitations
 
 

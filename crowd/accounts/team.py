@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from crowd.accounts.admins import sign_in_link
 from crowd.accounts.models import Admin
+from crowd.actions.log import Subject, record
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
 
@@ -26,6 +27,7 @@ def add_admin(project: Project, name: str, by: Admin) -> tuple[Admin, str]:
         raise Refused("That name is taken. Choose another, or ask the owner to add that admin.", field="name")
     admin = admin or Admin.objects.create(name=name)
     project.admins.add(admin)
+    record(project, Subject.ACCESS, f"Added the admin {admin.name}.")
     return admin, sign_in_link(admin)
 
 
@@ -33,5 +35,6 @@ def add_admin(project: Project, name: str, by: Admin) -> tuple[Admin, str]:
 def remove_admin(project: Project, admin: Admin) -> None:
     """An admin who is left with no project is deleted, and their links and tokens with them."""
     project.admins.remove(admin)
+    record(project, Subject.ACCESS, f"Removed the admin {admin.name}.")
     if not admin.projects.exists():
         admin.delete()

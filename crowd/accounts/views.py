@@ -5,9 +5,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from crowd.accounts.admins import new_api_token, redeem_sign_in, sign_in_link
+from crowd.accounts.admins import new_api_token, redeem_sign_in, revoke_api_token, sign_in_link
 from crowd.accounts.models import Admin, AdminToken
 from crowd.accounts.team import add_admin, remove_admin, team_of
+from crowd.limits.allowances import answer_wrong_link
 from crowd.projects.models import Project
 from crowd.web.access import admin_page, project_page, start_session
 from crowd.web.forms import posted, refusals_on
@@ -26,7 +27,7 @@ def sign_in(request: HttpRequest, token: str = "") -> HttpResponse:
             start_session(request, redeem_sign_in(token))
         except Refused as refusal:
             messages.error(request, str(refusal))
-            return redirect("sign_in")
+            return answer_wrong_link(request, redirect("sign_in"))
         return redirect("projects")
     return render(request, "accounts/sign_in.html", {"has_link": bool(token)})
 
@@ -53,7 +54,7 @@ def account(request: HttpRequest, admin: Admin) -> HttpResponse:
 @admin_page
 @require_POST
 def revoke_token(request: HttpRequest, admin: Admin, token_id: int) -> HttpResponse:
-    get_object_or_404(admin.tokens.all(), pk=token_id).delete()
+    revoke_api_token(get_object_or_404(admin.tokens.all(), pk=token_id))
     messages.success(request, f"Token {token_id} no longer works.")
     return redirect("account")
 

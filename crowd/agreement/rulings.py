@@ -5,7 +5,9 @@ from pathlib import Path
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
+from crowd.actions.log import Subject, record
 from crowd.graph.models import Utterance
+from crowd.graph.text import count_of
 from crowd.imports.uploads import keep_upload
 from crowd.labelling.gold import MAX_GOLD, add_gold
 from crowd.labelling.models import Ruling
@@ -26,12 +28,14 @@ def rule(project: Project, task: str, act: str, gold: bool = False) -> Ruling:
         raise Refused(f"“{act}” is not one of the project's acts.", field="label")
     if gold:
         add_gold(project, {utterance.pk: act})
+    record(project, Subject.DATA, f"Ruled that the utterance {task} is {act}{', as a gold item' if gold else ''}.")
     return project.rulings.update_or_create(utterance=utterance, defaults={"act": act, "gold": gold})[0]
 
 
 def withdraw_ruling(project: Project, task: str) -> None:
     """Give an utterance back to the consensus. It stops being a gold item."""
-    project.rulings.filter(utterance=_find(project, task)).delete()
+    if project.rulings.filter(utterance=_find(project, task)).delete()[0]:
+        record(project, Subject.DATA, f"Withdrew the ruling on the utterance {task}.")
 
 
 def upload_gold(project: Project, upload: UploadedFile) -> int:
@@ -40,9 +44,11 @@ def upload_gold(project: Project, upload: UploadedFile) -> int:
         raise Refused(f"A file of gold items can be at most {MAX_GOLD_BYTES >> 20} MB.", field="file")
     path = keep_upload(project, upload)
     try:
-        return add_gold(project, _read_gold(project, path))
+        count = add_gold(project, _read_gold(project, path))
     finally:
         path.unlink()
+    record(project, Subject.DATA, f"Set {count_of(count, 'gold item')} from a file.")
+    return count
 
 
 def _read_gold(project: Project, path: Path) -> dict[int, str]:

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db import DatabaseError, transaction
 
+from crowd.actions.log import Subject, record
 from crowd.backups import tables
 from crowd.backups.history import Backup, Occasion, prune
 from crowd.backups.manifest import FILES, NEWER, SECRET, TABLES, Manifest
@@ -48,6 +49,7 @@ def restore_backup(path: Path, *, replace: bool = False) -> Restored:
             secret = (folder / SECRET).read_text()
             _replace_data(folder, manifest, home)
             home.replace_secret_key(secret)
+            record(None, Subject.EXPORTS, f"Restored the backup of {manifest.time:%Y-%m-%d %H:%M} UTC.")
     _clear_leftovers(home, manifest, earlier)
     if earlier:
         prune(Occasion.RESTORE, earlier.path, source=path)

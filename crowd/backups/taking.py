@@ -8,11 +8,13 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
+from crowd.actions.log import Subject, record
 from crowd.backups import tables
 from crowd.backups.files import flush, gather_files
 from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, prune, require_room
 from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Manifest, checksum_of
 from crowd.graph.bulk import frozen
+from crowd.graph.text import storable
 from dialoguegraph.errors import Refused
 from dialoguegraph.progress import stepping
 from dialoguegraph.writing.whole import draft_of
@@ -41,6 +43,7 @@ def save_backup(path: Path) -> Backup:
                 archive.write(draft.path / name, name)
         flush(file)
     note_saved(backup := Backup(path.resolve(), draft.manifest))
+    record(None, Subject.EXPORTS, f"Saved a backup as {storable(str(backup.path))}.")
     return backup
 
 

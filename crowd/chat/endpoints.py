@@ -14,8 +14,10 @@ from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from crowd.accounts.models import Admin
+from crowd.actions.log import Subject, record
 from crowd.chat import outside
 from crowd.chat.bots import OUTSIDE
+from crowd.chat.keys import seal_key
 from crowd.chat.models import Endpoint
 from crowd.studies.needs import require_unneeded
 from crowd.web.access import View, admin_page
@@ -28,19 +30,25 @@ FIT_FOR_HTTP = re.compile(r"[!-~]*")
 
 
 class EndpointForm(forms.ModelForm):
+    field_order = ["name", "url", "model", "key"]
+    key = forms.CharField(
+        label="API key",
+        help_text="Empty if it needs none. It is stored encrypted, and never shown again.",
+        max_length=2000,
+        required=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
     instructions = LinesField(label="Instructions", rows=3, help_text="Sent as the system message.", max_length=10_000)
 
     class Meta:
         model = Endpoint
-        fields = ["name", "url", "model", "key", "instructions"]
-        labels = {"url": "Address", "key": "API key"}
+        fields = ["name", "url", "model", "instructions"]
+        labels = {"url": "Address"}
         help_texts = {
             "name": "What it is called here. Letters, digits, - and _.",
             "url": "The base URL, such as https://api.example.org/v1. Over http, the key travels unencrypted.",
             "model": "The model's id at that address.",
-            "key": "Empty if it needs none. It is never shown again.",
         }
-        widgets = {"key": forms.PasswordInput({"autocomplete": "new-password"})}
 
     def clean_url(self) -> str:
         url = self.cleaned_data["url"].rstrip("/").removesuffix("/chat/completions")
@@ -86,7 +94,11 @@ def endpoints(request: HttpRequest) -> HttpResponse:
     form = EndpointForm(posted(request), initial={"instructions": INSTRUCTIONS})
     if form.is_valid():
         news = "has its new key" if form.instance.pk else "is now offered in every project's playground and studies"
-        messages.success(request, f"{form.save().name} {news}.")
+        deed = "Changed the key of" if form.instance.pk else "Added"
+        seal_key(form.instance, form.cleaned_data["key"])
+        endpoint = form.save()
+        record(None, Subject.ACCESS, f"{deed} the outside endpoint {endpoint.name} at {urlsplit(endpoint.url).netloc}.")
+        messages.success(request, f"{endpoint.name} {news}.")
         return redirect("endpoints")
     listed = Endpoint.objects.order_by("name").values("pk", "name", "url", "model")
     return render(request, "chat/endpoints.html", {"form": form, "endpoints": listed})
@@ -107,5 +119,6 @@ def delete_endpoint(request: HttpRequest, endpoint_id: int) -> HttpResponse:
     endpoint = get_object_or_404(Endpoint, pk=endpoint_id)
     require_unneeded(OUTSIDE + endpoint.name)
     endpoint.delete()
+    record(None, Subject.ACCESS, f"Deleted the outside endpoint {endpoint.name}.")
     messages.success(request, f"{endpoint.name} and its key were deleted.")
     return redirect("endpoints")

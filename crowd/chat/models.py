@@ -9,7 +9,7 @@ class Endpoint(models.Model):
     url = models.CharField(max_length=500)
     # The model's id at that address.
     model = models.CharField(max_length=200)
-    # Sent to that address alone, and never shown again.
-    key = models.CharField(max_length=2000, blank=True)
+    # Encrypted by `keys.seal_key`. The key is sent to that address alone, and never shown again.
+    sealed_key = models.TextField(blank=True)
     instructions = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -8,6 +8,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 import orjson
 
+from crowd.chat.keys import key_of
 from crowd.chat.models import Endpoint
 from crowd.hosting.threads import standing_aside
 from dialoguegraph.chat import Prompt, Reply
@@ -39,8 +40,8 @@ def answer(endpoint: Endpoint, prompts: Sequence[Prompt]) -> list[Reply]:
 
 def _complete(endpoint: Endpoint, prompt: Prompt) -> Reply:
     headers = {"Content-Type": "application/json", "User-Agent": "DialogueGraph"}
-    if endpoint.key:
-        headers["Authorization"] = f"Bearer {endpoint.key}"
+    if key := key_of(endpoint):
+        headers["Authorization"] = f"Bearer {key}"
     request = Request(f"{endpoint.url}/chat/completions", orjson.dumps(_body(endpoint, prompt)), headers)
     failure: type[Refused] = Unavailable
     try:

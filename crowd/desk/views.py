@@ -11,6 +11,7 @@ from crowd.accounts.models import Link, Worker
 from crowd.desk.access import COOKIE, enter, worker_page, worker_url
 from crowd.desk.earnings import draw_up_statement, format_earned
 from crowd.labelling.scheme import acts_of
+from crowd.limits.allowances import answer_wrong_link
 from crowd.pay.money import format_money
 from crowd.studies.needs import chats_to_hold
 from crowd.studies.protocols import QUESTIONS
@@ -40,7 +41,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     """Mail scanners and chat previews fetch links too, so only the Start button signs in."""
     link = find_link(token)
     if link is None:
-        return render(request, "desk/dead_link.html", status=404)
+        return answer_wrong_link(request, render(request, "desk/dead_link.html", status=404))
     if request.method == "POST":
         return enter(token, link.worker)
     return render(request, "desk/join.html", describe_work(link.worker))

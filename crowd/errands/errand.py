@@ -22,6 +22,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
+from crowd.actions.log import actor
 from crowd.hosting.home import Home
 from crowd.hosting.locks import locked
 from crowd.projects.models import Project
@@ -87,7 +88,9 @@ def start_errand(project: Project, work: Callable[..., Any], **arguments: Any) -
     errand = Errand(_folder() / f"{project.pk}-{secrets.token_hex(16)}")
     errand.folder.mkdir(parents=True)
     database = connection.settings_dict["NAME"]
-    errand.write("order", work=_path_of(work), database=database, slug=project.slug, arguments=arguments)
+    errand.write(
+        "order", work=_path_of(work), database=database, slug=project.slug, arguments=arguments, actor=actor.get()
+    )
     with (errand.folder / "lock").open("w") as lock:
         # The process inherits the lock, which the system frees however it ends.
         fcntl.flock(lock, fcntl.LOCK_EX)

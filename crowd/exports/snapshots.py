@@ -8,6 +8,7 @@ from django.db.models import RestrictedError
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 
+from crowd.actions.log import Subject, record
 from crowd.errands.errand import Errand
 from crowd.exports.downloads import download
 from crowd.exports.models import Snapshot
@@ -36,6 +37,7 @@ def take_snapshot(project: Project, name: str = "", *, progress: bool = False) -
         if not name and (twin := _twin_of(snapshot)):
             return twin
         snapshot.save()
+        record(project, Subject.EXPORTS, f"Took the snapshot {snapshot.name}.")
         return snapshot
     except IntegrityError:
         raise _name_taken(snapshot.name) from None
@@ -54,6 +56,7 @@ def delete_snapshot(snapshot: Snapshot) -> None:
         snapshot.delete()
     except RestrictedError:
         raise Refused(f"A training job uses the snapshot {snapshot.name}. Delete that job first.") from None
+    record(snapshot.project, Subject.EXPORTS, f"Deleted the snapshot {snapshot.name}.")
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 

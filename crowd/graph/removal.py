@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
+from crowd.actions.log import Subject, record
 from crowd.graph.models import Utterance
+from crowd.graph.text import count_of
 from crowd.graph.walks import subtrees
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
@@ -31,6 +33,8 @@ def remove_utterances(project: Project, ids: Iterable[int]) -> int:
     ).update(state=Slot.State.OPEN, holder=None, continues=False)
     project.flags.filter(utterance__in=roots, state=Flag.State.OPEN).update(state=Flag.State.UPHELD)
     refresh_slots(project, set(roots.values()))
+    if roots:
+        record(project, Subject.DATA, f"Removed {count_of(hidden, 'utterance')}, counting replies below.")
     return hidden
 
 
@@ -63,6 +67,8 @@ def restore_utterances(project: Project, ids: Iterable[int]) -> tuple[int, list[
         roots.add(utterance.root_id)
     refresh_slots(project, roots)
     require_within_caps(project)
+    if roots:
+        record(project, Subject.DATA, f"Restored {count_of(shown, 'utterance')}.")
     return shown, refusals
 
 

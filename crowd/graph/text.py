@@ -21,3 +21,7 @@ def check_text(value: object, field: str) -> str:
     if _UNSTORABLE.search(value):
         raise Refused(_("The text holds a broken character: NUL or half of a surrogate pair."), field=field)
     return value
+
+
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import DisallowedHost
+from django.core.exceptions import DisallowedHost, MiddlewareNotUsed
 from django.db import DatabaseError, InterfaceError, connection
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.middleware.common import CommonMiddleware
@@ -15,6 +15,7 @@ from crowd.api.errors import openai_error
 from crowd.web.access import SESSION_KEY
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
+SECRET_PATHS = ("/enter/", "/join/", "/sign-in/")
 
 
 class KnownHost(CommonMiddleware):
@@ -59,10 +60,25 @@ class DatabaseOutage(MiddlewareMixin):
         return response
 
 
-def content_security_policy(get_response: Handler) -> Handler:
+def https_unless_told(get_response: Handler) -> Handler:
+    """Only a proxy's word sends a request on to https. Behind one that says nothing, it would go round for ever."""
+    if not settings.SECURE_SSL_REDIRECT:
+        raise MiddlewareNotUsed
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        request.META.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+        return get_response(request)
+
+    return middleware
+
+
+def browser_policies(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", settings.CONTENT_SECURITY_POLICY)
+        if request.path.startswith(SECRET_PATHS):
+            # With "no-referrer", a browser would not name the form's origin either, which the CSRF check needs.
+            response.headers["Referrer-Policy"] = "strict-origin"
         return response
 
     return middleware

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from crowd.actions.log import Subject, record
 from crowd.imports.report import Report
 from crowd.projects.models import Project
 
@@ -14,6 +15,9 @@ def import_file(project: Project, kind: str, path: Path, format: str | None = No
     from crowd.imports.labels import import_labels
     from crowd.imports.topics import import_topics
 
-    if kind == "dialogues":
-        return import_dialogues(project, path, format, store)
-    return {"labels": import_labels, "topics": import_topics}[kind](project, path, store)
+    if kind == "topics":
+        return import_topics(project, path, store)
+    report = import_labels(project, path, store) if kind == "labels" else import_dialogues(project, path, format, store)
+    if store and report.changes:
+        record(project, Subject.DATA, f"Imported {kind}. {report.summary}")
+    return report

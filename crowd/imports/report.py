@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from crowd.graph.text import count_of
+
 SAMPLE_ROWS = 8
 SAMPLE_CHARACTERS = 300
 
@@ -36,13 +38,13 @@ class Report:
     @property
     def summary(self) -> str:
         noun = {"topics": "opener", "dialogues": "utterance", "labels": "label"}[self.kind]
-        already = f"The project already has {_count(self.known, noun)} from this file." if self.known else ""
+        already = f"The project already has {count_of(self.known, noun)} from this file." if self.known else ""
         if not self.changes:
             return f"Nothing {'was added' if self.stored else 'to add'}. {already or f'The file holds no {noun}s.'}"
-        added = [_count(count, name) for count, name in [(self.added, noun), (self.labels, "label")] if count]
+        added = [count_of(count, name) for count, name in [(self.added, noun), (self.labels, "label")] if count]
         sentences = [
             f"{'Added' if self.stored else 'Ready to add'} {' and '.join(added)}." if added else "",
-            f"{'Replaced' if self.stored else 'Will replace'} {_count(self.replaced, 'label')}."
+            f"{'Replaced' if self.stored else 'Will replace'} {count_of(self.replaced, 'label')}."
             if self.replaced
             else "",
             already,
@@ -61,7 +63,3 @@ def shortened(rows: list[dict[str, str | None]]) -> list[dict[str, str | None]]:
         }
         for row in rows
     ]
-
-
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

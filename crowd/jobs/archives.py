@@ -11,6 +11,7 @@ from typing import IO
 
 import orjson
 
+from crowd.actions.log import Subject, record
 from crowd.jobs.catalogue import describe_model, free_name
 from crowd.jobs.descriptions import check_description
 from crowd.jobs.models import TrainedModel
@@ -67,6 +68,7 @@ def upload_model(project: Project, file: IO[bytes], name: str = "") -> TrainedMo
     except BaseException:
         shutil.rmtree(model.folder, ignore_errors=True)
         raise
+    record(project, Subject.MODELS, f"Uploaded the model {model.name}.")
     return model
 
 

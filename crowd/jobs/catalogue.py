@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 
 from django.db import transaction
 
+from crowd.actions.changes import describe_changes
+from crowd.actions.log import Subject, record
 from crowd.jobs.models import ACTIVE, Job, TrainedModel
 from crowd.studies.needs import require_unneeded
 from dialoguegraph.errors import Refused
@@ -54,6 +56,7 @@ def move_threshold(model: TrainedModel, threshold: float | None) -> None:
     # The curve is measured at hundredths, so the figures shown are exactly those of the threshold in force.
     model.threshold = None if threshold is None else round(threshold, 2)
     model.save(update_fields=["threshold"])
+    record(model.project, Subject.MODELS, f"Changed {model.name}: {describe_changes({'threshold': model.threshold})}.")
 
 
 @transaction.atomic
@@ -66,4 +69,5 @@ def delete_model(model: TrainedModel) -> None:
     require_unneeded(model.name)
     model.predictions.all().delete()
     model.delete()
+    record(model.project, Subject.MODELS, f"Deleted the model {model.name}.")
     transaction.on_commit(lambda: shutil.rmtree(model.folder, ignore_errors=True))

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models.functions import Now
 
+from crowd.actions.log import Subject, record
 from crowd.jobs.attempts import end_jobs
 from crowd.jobs.bases import choose_base
 from crowd.jobs.devices import offered_devices
@@ -70,7 +71,9 @@ def queue_job(project: Project, **fields: Any) -> Job:
     # A worker elsewhere may have the libraries that this machine lacks.
     if not offered_devices().exists():
         require_training_libraries()
-    return announce(Job.objects.create(project=project, **fields))
+    job = Job.objects.create(project=project, **fields)
+    record(project, Subject.MODELS, f"Queued job {job.pk}: {' '.join(filter(None, [job.recipe, job.preset]))}.")
+    return announce(job)
 
 
 def announce(job: Job) -> Job:
@@ -85,6 +88,8 @@ def cancel_job(job: Job) -> Job:
     job.refresh_from_db()
     if not cancelled and job.state != Job.State.CANCELLED:
         raise Refused(f"Job {job.pk} has already ended, so there is nothing to cancel.")
+    if cancelled:
+        record(job.project, Subject.MODELS, f"Cancelled job {job.pk}.")
     return job
 
 
@@ -98,6 +103,7 @@ def resume_job(job: Job) -> Job:
     job.refresh_from_db()
     if not resumed:
         raise Refused(f"Job {job.pk} is {job.state}. Only a cancelled or failed job can be resumed.")
+    record(job.project, Subject.MODELS, f"Resumed job {job.pk}.")
     return announce(job)
 
 
@@ -106,4 +112,5 @@ def delete_job(job: Job) -> None:
     deleted, _ = Job.objects.filter(pk=job.pk).exclude(state__in=ACTIVE).delete()
     if not deleted:
         raise Refused(f"Job {job.pk} has not ended. Cancel it first.")
+    record(job.project, Subject.MODELS, f"Deleted job {job.pk}.")
     transaction.on_commit(lambda: shutil.rmtree(job.folder, ignore_errors=True))

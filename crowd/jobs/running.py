@@ -33,7 +33,10 @@ def run_job(job_id: int, devices: list[LocalDevice], leaving: threading.Event) -
     """Run the job on the first free device, if it is still queued. Setting `leaving` hands it back to the queue."""
     for device in devices:
         if not leaving.is_set() and (job := claim_job(job_id, device.name)):
+            fields = {"job": job_id, "device": device.name}
+            log.info("Job %s has started.", job_id, extra=fields)
             Attempt(job, device, leaving).run()
+            log.info("Job %s has stopped.", job_id, extra=fields)
             return
 
 

@@ -23,6 +23,8 @@ SWEEP_SECONDS = 2
 def run_worker(devices: list[LocalDevice], queue: Queue) -> None:
     """Take jobs until SIGTERM or Ctrl-C, which hands running ones back to the queue."""
     leaving = threading.Event()
+    # Celery leaves the logs alone only if this signal has a receiver.
+    signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_shutting_down.connect(lambda **_: leaving.set(), weak=False)
 
     @app.task(name=RUN_JOB)

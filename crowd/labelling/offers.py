@@ -9,6 +9,8 @@ from django.db import connection, transaction
 from django.db.models import BigIntegerField, Count, Exists, F, Func, Max, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Least
 
+from crowd.actions.log import Subject, record
+from crowd.graph.text import count_of
 from crowd.labelling.chains import Chain, cut_chains
 from crowd.projects.models import Project
 from crowd.work.locks import lock_reshaping
@@ -62,6 +64,8 @@ def open_judging(project: Project, kind: str = Kind.LABEL, sample: int | None = 
     random.shuffle(chains)
     opinions = project.raters if kind == Kind.LABEL else project.reviewers
     _add_slots(project, kind, chains, opinions)
+    work = "labelling" if kind == Kind.LABEL else "review"
+    record(project, Subject.DATA, f"Offered {count_of(dialogues, 'dialogue')} for {work}.")
     return Opened(dialogues, len(rows), len(chains) * opinions)
 
 

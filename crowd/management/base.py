@@ -7,6 +7,8 @@ from typing import Any
 import orjson
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from crowd.accounts.admins import OWNER
+from crowd.actions.log import Via, acting
 from crowd.projects.setup import find_project
 from dialoguegraph.errors import Refused
 
@@ -45,7 +47,8 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            result = self.run(**self.resolve(options))
+            with acting(OWNER, Via.COMMAND):
+                result = self.run(**self.resolve(options))
         except (Refused, OSError) as error:
             raise CommandError(error) from None
         if result is not None:

@@ -4,15 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('crowd', '0007_entrance_nonce_and_time_of_asking'),
+        ("crowd", "0007_entrance_nonce_and_time_of_asking"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='study',
-            name='state',
-            field=models.CharField(choices=[('preparing', 'Preparing'), ('paused', 'Paused'), ('open', 'Open'), ('ended', 'Ended')], default='preparing', max_length=10),
+            model_name="study",
+            name="state",
+            field=models.CharField(
+                choices=[("preparing", "Preparing"), ("paused", "Paused"), ("open", "Open"), ("ended", "Ended")],
+                default="preparing",
+                max_length=10,
+            ),
         ),
     ]

@@ -7,6 +7,7 @@ from django.db.models import F, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from crowd.accounts.models import Worker
+from crowd.actions.log import Subject, record
 from crowd.graph.text import check_text
 from crowd.pay.models import Entry, PayoutLine
 from crowd.pay.money import format_money
@@ -67,4 +68,7 @@ def _enter(worker: Worker, reason: Entry.Reason, amount: int, note: str) -> Entr
     if not draw(worker.project, money=amount):
         raise Refused("That would exceed the spending cap. Raise the cap in the settings first.", field="amount")
     Worker.objects.filter(pk=worker.pk).update(earned=F("earned") + amount)
+    money, who = format_money(abs(amount), worker.project.currency), worker.pseudonym
+    text = f"Gave {who} a bonus of {money}." if amount > 0 else f"Withheld {money} from {who}."
+    record(worker.project, Subject.PAY, text)
     return worker.entries.create(project=worker.project, reason=reason, amount=amount, note=note)

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery, Sum
 
+from crowd.actions.log import Subject, record
+from crowd.graph.text import count_of
 from crowd.pay.models import Payout, PayoutLine
-from crowd.pay.money import to_major
+from crowd.pay.money import format_money, to_major
 from crowd.projects.models import Project
 from crowd.recruiting.models import Visit
 from crowd.work.locks import lock_reshaping
@@ -31,6 +33,8 @@ def create_payout(project: Project) -> Payout | None:
     if not lines:
         transaction.set_rollback(True)
         return None
+    total = format_money(sum(line.amount for line in lines), project.currency)
+    record(project, Subject.PAY, f"Froze payout {payout.pk}: {total} to {count_of(len(lines), 'worker')}.")
     return payout
 
 

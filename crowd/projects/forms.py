@@ -7,8 +7,8 @@ from django.http import QueryDict
 from django.template.defaultfilters import pluralize
 
 from crowd.labelling.scheme import Act
-from crowd.projects.models import Project
-from crowd.projects.terms import AMOUNTS, PLAIN, RATES, fields_from, parse_branching, terms_of
+from crowd.projects.models import AMOUNTS, RATES, Project
+from crowd.projects.terms import PLAIN, fields_from, parse_branching, terms_of
 from crowd.web.forms import EditForm, LinesField
 
 # Each group's title, its fields, and whether a new project's form starts with it unfolded.

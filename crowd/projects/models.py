@@ -4,6 +4,9 @@ from django.db import models
 
 from crowd.accounts.tokens import new_token
 
+RATES = ["pay_write", "pay_label", "pay_review", "pay_rating", "pay_chat"]
+AMOUNTS = [*RATES, "max_spend"]
+
 
 def between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]

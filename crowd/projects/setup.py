@@ -4,6 +4,8 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
+from crowd.actions.changes import describe_changes
+from crowd.actions.log import Subject, record
 from crowd.labelling.models import Question
 from crowd.labelling.scheme import act_names
 from crowd.projects.checks import check_settings
@@ -48,6 +50,7 @@ def create_project(slug: str, **fields: Any) -> Project:
     except IntegrityError:
         raise Refused(f"There is already a project “{slug}”.", field="slug") from None
     Budget.objects.create(project=project)
+    record(project, Subject.SETTINGS, "Created the project.")
     return project
 
 
@@ -69,6 +72,9 @@ def change_project(project: Project, **fields: Any) -> Project:
     if changed & {"max_utterances", "max_spend"}:
         recount_budget(stored)
         require_within_caps(stored)
+    if changed:
+        shown = {name: getattr(stored, name) for name in changed}
+        record(project, Subject.SETTINGS, f"Changed {describe_changes(shown, stored.currency)}.")
     project.refresh_from_db()
     return project
 

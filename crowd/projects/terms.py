@@ -4,12 +4,10 @@ import re
 from typing import Any
 
 from crowd.pay.money import to_major, to_minor
-from crowd.projects.models import Project
+from crowd.projects.models import AMOUNTS, Project
 from crowd.projects.setup import DEFAULT_BRANCHING, DEFAULT_DEPTH, spread_branching
 from dialoguegraph.errors import Refused
 
-RATES = ["pay_write", "pay_label", "pay_review", "pay_rating", "pay_chat"]
-AMOUNTS = [*RATES, "max_spend"]
 # The settings that are stored just as they are given.
 PLAIN = [
     *("title", "language", "state", "instructions", "exit_questionnaire"),

@@ -7,8 +7,10 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from crowd.accounts.models import Worker
+from crowd.actions.log import Subject, record
 from crowd.graph.models import Utterance
 from crowd.graph.removal import remove_utterances, restore_utterances
+from crowd.graph.text import count_of
 from crowd.projects.models import Project
 from crowd.quality.flags import dismiss_flags
 from crowd.quality.models import Flag
@@ -63,6 +65,7 @@ def decide(project: Project, decision: str, keys: Collection[str]) -> Affected:
     match decision:
         case "keep":
             dismiss_flags(project, found.values())
+            record(project, Subject.DATA, f"Kept {count_of(len(found), 'flagged utterance')}.")
             return Affected(len(found))
         case "remove":
             return Affected(remove_utterances(project, found.values()))
@@ -87,6 +90,7 @@ def remove_work(worker: Worker) -> Affected:
     refresh_slots(project, roots)
     replies = list(worker.utterances.written().filter(removed=False).values_list("pk", flat=True))
     Flag.objects.bulk_create(Flag(project=project, utterance_id=reply, reason=Flag.Reason.WRITER) for reply in replies)
+    record(project, Subject.DATA, f"Removed all work of {worker.pseudonym}.")
     return Affected(remove_utterances(project, replies), count)
 
 
@@ -103,6 +107,7 @@ def restore_work(worker: Worker) -> Affected:
     marks = project.flags.filter(reason=Flag.Reason.WRITER, state=Flag.State.UPHELD, utterance__author=worker)
     shown, refusals = restore_utterances(project, marks.values_list("utterance", flat=True))
     ratings, redone = restore_study_work(worker)
+    record(project, Subject.DATA, f"Restored the work of {worker.pseudonym}.")
     return Affected(shown, count + ratings, len(refusals) + judgments.count() + redone)
 
 

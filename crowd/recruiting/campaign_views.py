@@ -9,7 +9,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -19,7 +19,7 @@ from crowd.projects.models import Project
 from crowd.recruiting import forms
 from crowd.recruiting.codes import check_codes
 from crowd.recruiting.consent import consent_in_force, publish_consent
-from crowd.recruiting.entrances import change_entrance, entrance_url, open_entrances
+from crowd.recruiting.entrances import change_entrance, close_unused_links, entrance_url, open_entrances, unused_links
 from crowd.recruiting.feedback import INTEREST, feedback_results
 from crowd.recruiting.models import Entrance
 from crowd.recruiting.qualification import format_questions, parse_questions, qualification_of, set_qualification
@@ -65,7 +65,7 @@ def change_shared_link(request: HttpRequest, project: Project, entrance_id: int)
 @project_page
 def marketplace(request: HttpRequest, project: Project) -> HttpResponseBase:
     if "close" in request.POST:
-        _unused_links(project).update(closed=True)
+        close_unused_links(project)
         messages.success(request, "The unused links no longer work.")
         return redirect("marketplace", project.slug)
     links_form = forms.OneUseForm(posted(request, "make"))
@@ -85,7 +85,7 @@ def marketplace(request: HttpRequest, project: Project) -> HttpResponseBase:
         "links_form": links_form,
         "file_form": file_form,
         "used": project.entrances.filter(kind=Entrance.Kind.ONE_USE, joins=1).count(),
-        "unused": _unused_links(project).count(),
+        "unused": unused_links(project).count(),
         "checked": checked and checked[:SHOWN_CODES],
         "tally": Counter(row["status"] for row in checked or []),
         "links_are_local": links_are_local(),
@@ -95,7 +95,7 @@ def marketplace(request: HttpRequest, project: Project) -> HttpResponseBase:
 
 @project_page
 def one_use_links(request: HttpRequest, project: Project) -> HttpResponseBase:
-    rows = [{"url": entrance_url(entrance), "role": entrance.role} for entrance in _unused_links(project)]
+    rows = [{"url": entrance_url(entrance), "role": entrance.role} for entrance in unused_links(project)]
     if not rows:
         raise Refused("There are no unused links. Make some first.")
     return _csv(rows, f"{project.slug}-links.csv")
@@ -138,10 +138,6 @@ def feedback(request: HttpRequest, project: Project) -> HttpResponseBase:
         return _csv(rows, f"{project.slug}-questionnaire.csv")
     scale = [(point, label, results.counts[point]) for point, label in INTEREST.items()]
     return render(request, "recruiting/feedback.html", {"project": project, "results": results, "scale": scale})
-
-
-def _unused_links(project: Project) -> QuerySet[Entrance]:
-    return project.entrances.filter(kind=Entrance.Kind.ONE_USE, joins=0, closed=False).order_by("pk")
 
 
 def _check_file(project: Project, upload: UploadedFile, column: str) -> list[dict[str, Any]]:

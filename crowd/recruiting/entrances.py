@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.core.signing import BadSignature, Signer
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce, Now
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
@@ -17,6 +17,9 @@ from django.utils.translation import gettext as _
 from crowd.accounts.links import MAX_INVITATIONS
 from crowd.accounts.models import Link, Worker
 from crowd.accounts.tokens import digest
+from crowd.actions.changes import describe_changes
+from crowd.actions.log import Subject, record
+from crowd.graph.text import count_of
 from crowd.projects.models import Project
 from crowd.recruiting.codes import new_code
 from crowd.recruiting.models import Entrance, Visit
@@ -24,10 +27,12 @@ from crowd.work.locks import lock_joining
 from dialoguegraph.errors import Refused
 
 PROLIFIC_IDS = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
+LINK_NAMES = {"open": "open link", "prolific": "Prolific link", "one_use": "one-use link"}
 # A writer who has been silent for longer does not count when roles are balanced.
 ACTIVE_FOR = timedelta(days=1)
 
 
+@transaction.atomic
 def open_entrances(project: Project, kind: str, count: int = 1, **fields: Any) -> list[Entrance]:
     """Make one open link or Prolific study, or `count` one-use links, each with a completion code of its own."""
     if kind == Entrance.Kind.ONE_USE:
@@ -40,6 +45,7 @@ def open_entrances(project: Project, kind: str, count: int = 1, **fields: Any) -
         raise Refused("Give the completion code that Prolific shows for your study.", field="completion_code")
     else:
         rows = [fields]
+    record(project, Subject.PEOPLE, f"Made {count_of(count, LINK_NAMES[kind])}.")
     return Entrance.objects.bulk_create(Entrance(project=project, kind=kind, **row) for row in rows)
 
 
@@ -49,6 +55,18 @@ def change_entrance(entrance: Entrance, **fields: Any) -> None:
         raise Refused("A one-use link admits one person.", field="max_joins")
     Entrance.objects.filter(pk=entrance.pk).update(**fields)
     entrance.refresh_from_db()
+    if fields:
+        text = f"Changed {LINK_NAMES[entrance.kind]} {entrance.pk}: {describe_changes(fields)}."
+        record(entrance.project, Subject.PEOPLE, text)
+
+
+def unused_links(project: Project) -> QuerySet[Entrance]:
+    return project.entrances.filter(kind=Entrance.Kind.ONE_USE, joins=0, closed=False).order_by("pk")
+
+
+def close_unused_links(project: Project) -> None:
+    if closed := unused_links(project).update(closed=True):
+        record(project, Subject.PEOPLE, f"Closed {count_of(closed, 'unused one-use link')}.")
 
 
 def entrance_url(entrance: Entrance) -> str:

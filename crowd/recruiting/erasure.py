@@ -9,6 +9,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from crowd.accounts.models import Worker
+from crowd.actions.log import Subject, record
 from crowd.backups.history import Backup, known_backups
 from crowd.backups.manifest import Held
 from crowd.errands.errand import errands_of, withdraw_errands
@@ -67,6 +68,7 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
         worker.tasks.filter(late_answer__has_key="text").update(late_answer={"text": ERASED})
         erase_chats(worker, ERASED)
         Erasure.objects.filter(worker=worker, text_erased_at=None).update(text_erased_at=Now())
+    record(project, Subject.PEOPLE, f"Erased {worker.pseudonym} {'with' if erase_text else 'but kept'} their text.")
     transaction.on_commit(lambda: _delete_temporary_files(project))
 
 

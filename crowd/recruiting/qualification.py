@@ -7,6 +7,8 @@ from typing import TypedDict
 from django.db import transaction
 
 from crowd.accounts.models import Worker
+from crowd.actions.log import Subject, record
+from crowd.graph.text import count_of
 from crowd.projects.models import Project
 from crowd.projects.setup import change_project
 from crowd.recruiting.models import Qualification
@@ -40,6 +42,7 @@ def set_qualification(project: Project, questions: list[Question], pass_mark: in
     pass_mark = len(questions) if pass_mark is None else pass_mark
     if questions and not 1 <= pass_mark <= len(questions):
         raise Refused(f"The pass mark must be between 1 and {len(questions)}.", field="pass_mark")
+    record(project, Subject.PEOPLE, f"Set a qualification test of {count_of(len(questions), 'question')}.")
     change_project(project, needs_qualification=bool(questions))
     Qualification.objects.filter(project=project).delete()
     if questions:

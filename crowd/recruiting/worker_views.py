@@ -17,6 +17,7 @@ from crowd.desk import access
 from crowd.desk.access import worker_page, worker_url
 from crowd.desk.earnings import format_earned
 from crowd.desk.views import describe_work
+from crowd.limits.allowances import NEWCOMERS, answer_wrong_link, ask_to_wait, has_room_for_newcomer
 from crowd.recruiting.codes import completion_of
 from crowd.recruiting.consent import consent_in_force, give_consent
 from crowd.recruiting.entrances import admit, check_admission, find_entrance, identify
@@ -47,17 +48,21 @@ def enter(request: HttpRequest, key: str) -> HttpResponse:
     """Mail scanners and chat previews fetch links too, so only the button joins."""
     entrance = find_entrance(key)
     if entrance is None:
-        return render(request, "desk/dead_link.html", status=404)
+        return answer_wrong_link(request, render(request, "desk/dead_link.html", status=404))
     browser = request.COOKIES.get(BROWSER_COOKIE) or new_token()
     try:
         token, participant = identify(entrance, request.GET, browser)
-        if request.method == "POST":
+        begun, is_joining = check_admission(entrance, token, participant)[1], request.method == "POST"
+        if is_joining and (begun or has_room_for_newcomer(request, entrance.pk)):
             response = access.enter(token, admit(entrance, token, participant))
         else:
-            begun = check_admission(entrance, token, participant)[1]
             duties = {"role": entrance.role, "judges": entrance.gives_judging, "rates": entrance.gives_rating}
             newcomer = Worker(project=entrance.project, **duties)
+            if is_joining:
+                messages.warning(request, _("Many people are joining from your network. Try again in a few seconds."))
             response = render(request, "recruiting/enter.html", describe_work(newcomer) | {"begun": begun})
+            if is_joining:
+                ask_to_wait(response, NEWCOMERS)
     except Refused as refusal:
         context = {"project": entrance.project, "reason": str(refusal)}
         return render(request, "recruiting/turned_away.html", context, status=403)

@@ -8,6 +8,8 @@ from django.db.models.functions import Now
 
 from crowd.accounts.links import Invitation, new_link
 from crowd.accounts.models import Link, Worker
+from crowd.actions.changes import describe_changes
+from crowd.actions.log import Subject, record
 from crowd.projects.models import Project
 from crowd.recruiting.models import Erasure, Visit
 from crowd.work.locks import lock_project
@@ -40,6 +42,8 @@ def change_worker(worker: Worker, **fields: Any) -> None:
     if fields.get("blocked"):
         _end_leases(worker)
     Worker.objects.filter(pk=worker.pk).update(**fields)
+    if fields:
+        record(worker.project, Subject.PEOPLE, f"Changed {worker.pseudonym}: {describe_changes(fields)}.")
 
 
 def _end_leases(worker: Worker) -> None:
@@ -51,7 +55,8 @@ def _end_leases(worker: Worker) -> None:
 
 
 def revoke_links(worker: Worker) -> None:
-    worker.links.update(revoked=True)
+    if worker.links.filter(revoked=False).update(revoked=True):
+        record(worker.project, Subject.PEOPLE, f"Revoked the links of {worker.pseudonym}.")
 
 
 @transaction.atomic
@@ -66,6 +71,7 @@ def renew_link(worker: Worker) -> Invitation:
         link.update(earned_before=visit.link.earned_before, created_at=visit.link.created_at)
         visit.link = link.get()
         visit.save(update_fields=["link"])
+    record(worker.project, Subject.PEOPLE, f"Made a new link for {worker.pseudonym}.")
     return invitation
 
 

@@ -7,9 +7,10 @@ from django.db.models import Case, QuerySet, Value, When
 from django.db.models.functions import MD5, Concat
 
 from crowd.accounts.models import Worker
+from crowd.actions.log import Subject, record
 from crowd.chat import bots
 from crowd.graph.models import Utterance
-from crowd.graph.text import check_text
+from crowd.graph.text import check_text, count_of
 from crowd.projects.models import Project
 from crowd.studies.models import HUMAN, Study, Trial
 from crowd.studies.protocols import PROTOCOLS, Protocol
@@ -57,6 +58,7 @@ def create_study(
     study.items = len(drawn)
     with transaction.atomic():
         study.save()
+        record(project, Subject.MODELS, f"Created study {study.pk} of {', '.join(study.bots)}.")
         Trial.objects.bulk_create(Trial(study=study, number=number, item_id=item) for number, item in enumerate(drawn))
     study.refresh_from_db()
     return study
@@ -65,11 +67,13 @@ def create_study(
 def set_open(study: Study, is_open: bool) -> None:
     """A paused study gives out no tasks. Those in hand can be finished."""
     _move(study, Study.State.OPEN if is_open else Study.State.PAUSED)
+    record(study.project, Subject.MODELS, f"{'Opened' if is_open else 'Paused'} study {study.pk}.")
 
 
 def end_study(study: Study) -> None:
     """Give out no more tasks, for good. Results and pay stay, and tasks in hand can be finished."""
     _move(study, Study.State.ENDED)
+    record(study.project, Subject.MODELS, f"Ended study {study.pk}.")
 
 
 @transaction.atomic
@@ -78,6 +82,7 @@ def delete_study(study: Study) -> None:
     if tasks_of(study).exists():
         raise Refused("People have worked on this study, so it stays on record. End it instead.")
     slots_of(study).delete()
+    record(study.project, Subject.MODELS, f"Deleted study {study.pk}.")
     study.delete()
 
 
@@ -86,7 +91,9 @@ def annotators_left_out(project: Project) -> QuerySet[Worker]:
 
 
 def let_annotators_rate(project: Project) -> int:
-    return annotators_left_out(project).update(rates=True)
+    if count := annotators_left_out(project).update(rates=True):
+        record(project, Subject.PEOPLE, f"Let {count_of(count, 'annotator')} take part in studies.")
+    return count
 
 
 def slots_of(study: Study) -> QuerySet[Slot]:

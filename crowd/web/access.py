@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 
 from crowd.accounts.admins import projects_of
 from crowd.accounts.models import Admin
+from crowd.actions.log import Via, acting, record_download
 from dialoguegraph.errors import Refused
 
 View = Callable[..., HttpResponseBase]
@@ -37,7 +38,7 @@ def admin_page(view: View) -> View:
         request.admin = admin  # type: ignore[attr-defined]
         try:
             # Only workers' pages are translated.
-            with translation.override("en"):
+            with translation.override("en"), acting(admin.name, Via.PAGE):
                 return view(request, admin, **kwargs)
         except Refused as refusal:
             messages.error(request, str(refusal))
@@ -54,7 +55,7 @@ def project_page(view: View) -> View:
     def guarded(request: HttpRequest, admin: Admin, slug: str, **kwargs: Any) -> HttpResponseBase:
         project = get_object_or_404(projects_of(admin), slug=slug)
         with timezone.override(project.time_zone):
-            return view(request, project, **kwargs)
+            return record_download(project, view(request, project, **kwargs))
 
     return guarded
 

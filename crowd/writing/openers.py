@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import F
 
+from crowd.actions.log import Subject, record
 from crowd.graph.models import Topic, Utterance, new_key
-from crowd.graph.text import check_text
+from crowd.graph.text import check_text, count_of
 from crowd.projects.models import Project
 from crowd.work.locks import lock_project
 from crowd.work.models import QUEUES, Kind, Queue, Slot
@@ -44,6 +45,8 @@ def add_openers(project: Project, rows: Iterable[tuple[str, str]]) -> int:
     )
     project.utterances.filter(root=0).update(root=F("pk"))
     _open_slots(project, openers)
+    if openers:
+        record(project, Subject.DATA, f"Added {count_of(len(openers), 'opener')}.")
     return len(openers)
 
 
@@ -63,6 +66,7 @@ def continue_dialogue(utterance: Utterance) -> None:
     utterance.turn = 0
     utterance.save(update_fields=["turn"])
     _open_slots(project, [utterance])
+    record(project, Subject.DATA, f"Made the utterance {utterance.key} an opener.")
 
 
 def reopen_openers(project: Project) -> None:

@@ -1,7 +1,8 @@
 import pytest
 
 from crowd.chat.bots import Unavailable, ask, bots_of, find_bot
-from crowd.models import Endpoint
+from crowd.chat.keys import key_of
+from crowd.models import Action, Endpoint
 from dialoguegraph.chat import Prompt, Reply
 from dialoguegraph.errors import Refused
 from tests.chat.stand_ins import KEY
@@ -60,7 +61,22 @@ def test_adding_an_endpoint_again_changes_its_key_and_nothing_else(add):
     add()
     assert "big has its new key" in add(key="new", instructions="Other.").text
     assert list(add(key="newer", model="big-2").context["form"].errors) == ["name"]
-    assert list(Endpoint.objects.values_list("model", "key", "instructions")) == [("big-1", "new", "Be brief.")]
+    endpoint = Endpoint.objects.get()
+    assert (endpoint.model, key_of(endpoint), endpoint.instructions) == ("big-1", "new", "Be brief.")
+
+
+def test_stored_key_is_useless_without_the_secret_key_or_at_another_address(add, project, service, settings):
+    add()
+    assert KEY not in str([*Endpoint.objects.values(), *Action.objects.values()])
+    bot = find_bot(project, "outside/big")
+    Endpoint.objects.update(url=f"{service.url}/elsewhere")
+    with pytest.raises(Refused, match="add the endpoint again"):
+        ask(bot, [Prompt(["Hi."])])
+    Endpoint.objects.update(url=service.url)
+    settings.SECRET_KEY = "another"
+    with pytest.raises(Refused, match="add the endpoint again"):
+        ask(bot, [Prompt(["Hi."])])
+    assert service.requests == []
 
 
 def test_endpoint_that_is_down_may_be_retried_and_a_deleted_one_may_not(add, client, project, service):

@@ -1,4 +1,4 @@
-import logging
+import json
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -6,11 +6,8 @@ import pytest
 from django.conf import settings
 from django.db import DataError, connection
 from django.test.client import MULTIPART_CONTENT
-from hypothesis import given
-from hypothesis import settings as examples
-from hypothesis import strategies as st
 
-from crowd.hosting.logs import TokenHidingFormatter
+from benchmarks.installation import throwaway_installation
 from tests.factories import signed_in
 
 
@@ -60,22 +57,29 @@ def test_other_database_errors_are_not_taken_for_an_outage(client, db):
         client.get("/healthz")
 
 
-@examples(derandomize=True, max_examples=25)
-@given(st.sampled_from(["join", "sign-in"]), st.from_regex(r"[A-Za-z0-9_-]{20,43}", fullmatch=True))
-def test_link_token_reaches_neither_a_message_nor_a_traceback(page_name, token):
-    path = f"/{page_name}/{token}"
-    error = ValueError(f"no page at '{path}'")
-    record = logging.LogRecord("django", logging.ERROR, "", 0, "Failed: %s now", (path,), (ValueError, error, None))
-    assert TokenHidingFormatter().format(record) == (
-        f"Failed: /{page_name}/[hidden] now\nValueError: no page at '/{page_name}/[hidden]'"
-    )
+@pytest.mark.parametrize("path", ["/join/secret", "/enter/secret", "/sign-in/secret", "/join/secret/mistyped"])
+def test_page_whose_address_is_a_secret_tells_no_referrer(client, db, path):
+    assert client.get(path).headers["Referrer-Policy"] == "strict-origin"
+
+
+def test_https_installation_passes_the_deployment_check():
+    with throwaway_installation(PUBLIC_URL="https://talk.example", DJANGO_ALLOW_ASYNC_UNSAFE="") as installation:
+        assert "no issues (1 silenced)" in installation.run("check", "--deploy", "--fail-level=WARNING").stdout
+
+
+def test_http_is_sent_to_https_only_on_the_proxys_word(client, db, settings):
+    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    settings.SECURE_SSL_REDIRECT, settings.SECURE_SSL_HOST = True, "talk.example"
+    replies = [client.get("/sign-in", headers=told) for told in ({}, {"X-Forwarded-Proto": "http"})]
+    assert [reply.headers.get("Location") for reply in replies] == [None, "https://talk.example/sign-in"]
 
 
 def test_refused_request_is_logged_without_its_token(installation):
     request = Request(f"{installation.url}/join/0123456789abcdef", data=b"", headers={"Origin": "http://a.example"})
     with pytest.raises(HTTPError, match="403"):
         urlopen(request)
-    assert "/join/[hidden]" in installation.log
+    lines = [json.loads(line) for line in installation.log.splitlines()]
+    assert any(line["message"].endswith("/join/[hidden]") for line in lines)
     assert "0123456789abcdef" not in installation.log
 
 

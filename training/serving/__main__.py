@@ -1,7 +1,6 @@
 """python -m training.serving SOCKET"""
 
 import argparse
-import logging
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from dialoguegraph.logs import log_crashes, set_up_logs
 from training.serving.batching import Batcher
 from training.serving.machine import GB, load_on, memory_of_machine
 from training.serving.server import listening
@@ -36,7 +36,8 @@ def parse_arguments(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     options = parse_arguments(arguments)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    set_up_logs()
+    log_crashes()
     os.nice(NICENESS)
     # A thread that spins while it waits for another takes the time that the web server needs.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")

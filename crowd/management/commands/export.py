@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from crowd.actions.log import Subject, record
 from crowd.exports.emptiness import why_empty
 from crowd.exports.exporting import stream_export, write_export
 from crowd.exports.tuning import tune_process
@@ -39,11 +40,13 @@ class Command(ProjectCommand):
         progress = sys.stderr.isatty()
         if out != "-":
             rows = write_export(project, export, Path(out), progress=progress)
+            record(project, Subject.EXPORTS, f"Exported {export.filename(project.slug)}.")
             summary = {"kind": kind, "format": export.format, "out": out, "rows": rows}
             text = f"Exported {kind} to {out}: {amount(export, rows)}."
             return Result(summary, text, notes=[] if rows else [warning(project, export)])
         if options["json"]:
             raise Refused("With --out -, standard output holds the export, so it cannot also hold --json's summary.")
+        record(project, Subject.EXPORTS, f"Exported {export.filename(project.slug)}.")
         tally = Tally()
         print_chunks(stream_export(project, export, progress=progress and not sys.stdout.isatty(), tally=tally))
         note = f"Exported {kind}: {amount(export, tally.rows)}." if tally.rows else warning(project, export)

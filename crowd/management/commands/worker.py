@@ -1,3 +1,4 @@
+import logging
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -7,6 +8,8 @@ from crowd.jobs.models import Queue
 from crowd.jobs.process import require_training_libraries
 from crowd.management import base
 from dialoguegraph.errors import Refused
+
+logger = logging.getLogger(__name__)
 
 
 class Command(base.Command):
@@ -22,13 +25,13 @@ class Command(base.Command):
             require_training_libraries()
         except Refused as refusal:
             # It stays up with nothing to offer: all else that `serve` runs works without these libraries.
-            self.stderr.write(f"This worker takes no jobs. {refusal}")
+            logger.warning("This worker takes no jobs. %s", refusal)
             run_worker([], Queue.CPU)
             return
         devices = local_devices(cards=queue != Queue.CPU)
         found = Queue.GPU if devices[0].card else Queue.CPU
         if queue == Queue.GPU and found == Queue.CPU:
-            self.stderr.write("Torch finds no GPU here, so the jobs of the gpu queue will run on the CPU.")
+            logger.warning("Torch finds no GPU here, so the jobs of the gpu queue will run on the CPU.")
         self.stdout.write(f"Taking jobs on {', '.join(device.name for device in devices)}.")
         self.stdout.flush()
         run_worker(devices, Queue(queue or found))
