@@ -25,7 +25,7 @@ from training.topic.discriminator import TopicDiscriminator
 from training.topic.metrics import choose_threshold, score_topic
 
 # A time budget holds for a corpus of any size only if the work around the steps is bounded too.
-MOST_PAIRS = {TRAIN: 200_000, VALIDATION: 3_000, TEST: 10_000}
+MOST_PAIRS = {TRAIN: 200_000, VALIDATION: 2_000, TEST: 2_000}
 MOST_LEXICAL_TEXTS = 200_000
 
 
