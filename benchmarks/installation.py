@@ -53,13 +53,12 @@ class Installation:
         """Run code with Django set up against this installation, and return what it prints."""
         return self.run("shell", "--no-imports", "-c", code).stdout
 
-    def serve(self, command: str = "serve", port: int = 0) -> str:
+    def serve(self, command: str = "serve", port: int = 0, options: tuple[str, ...] = ()) -> str:
         """Start `serve` or `demo`, on a free port by default, and return its address once it is ready."""
         output = self.folder / "serve.out"
         with output.open("w") as stdout, (self.folder / "serve.log").open("a") as stderr:
-            self.server = subprocess.Popen(
-                self.command(command, "--port", port, "--json"), env=self.environment, stdout=stdout, stderr=stderr
-            )
+            arguments = self.command(command, "--port", port, "--json", *options)
+            self.server = subprocess.Popen(arguments, env=self.environment, stdout=stdout, stderr=stderr)
         deadline = time.monotonic() + PATIENCE
         while not output.read_text().endswith("\n"):
             if self.server.poll() is not None or time.monotonic() > deadline:

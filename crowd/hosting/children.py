@@ -34,18 +34,21 @@ class Child:
     def mark(self) -> str:
         return f"{self.name} of {settings.HOME}"
 
-    def start(self) -> None:
-        environment = {
-            **os.environ,
-            MARK: self.mark,
-            # Stops setproctitle, where installed, from overwriting the mark.
-            "SPT_NOENV": "1",
+    def arguments(self) -> list[str]:
+        return [sys.executable, "-P", "-m", *self.command]
+
+    def variables(self) -> dict[str, str]:
+        return {
             "DIALOGUEGRAPH_HOME": str(settings.HOME),
             "PYTHONPATH": os.pathsep.join(filter(None, [str(settings.PACKAGE.parent), os.environ.get("PYTHONPATH")])),
         }
+
+    def start(self) -> None:
+        # SPT_NOENV stops setproctitle, where installed, from overwriting the mark.
+        environment = {**os.environ, **self.variables(), MARK: self.mark, "SPT_NOENV": "1"}
         self.started_at = time.monotonic()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", *self.command],
+            self.arguments(),
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

@@ -54,6 +54,16 @@ class Home:
         return self.path / "backups"
 
     @property
+    def https(self) -> Path:
+        """Caddy's certificates and keys."""
+        return self.path / "https"
+
+    @property
+    def environment(self) -> Path:
+        """More variables for the systemd unit."""
+        return self.path / "environment"
+
+    @property
     def state(self) -> Path:
         """Locks, the servers' logs and the last address: nothing that a backup needs."""
         return self.path / "state"

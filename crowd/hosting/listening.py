@@ -9,7 +9,7 @@ from dialoguegraph.errors import Refused
 LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, remedy: str = "choose one with --port") -> socket.socket:
     if not 0 <= port < 2**16:
         raise Refused(f"A port is a number from 0 to 65535, not {port}.")
     try:
@@ -17,7 +17,12 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise Refused(f"Port {port} is in use by another program. Stop that, or choose one with --port.") from error
+            raise Refused(f"Port {port} is in use by another program. Stop that, or {remedy}.") from error
+        if error.errno == errno.EACCES:
+            raise Refused(
+                f"Port {port} needs a privilege that this user lacks. The service that the command systemd_unit prints "
+                "has it. Or let all users open such ports: sudo sysctl net.ipv4.ip_unprivileged_port_start=80"
+            ) from error
         raise Refused(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
 
 

@@ -1,6 +1,7 @@
 """Running the whole product until it is told to stop."""
 
 import logging
+import math
 import os
 import signal
 import socket
@@ -14,6 +15,7 @@ from django.db import connections
 
 from crowd.backups.daily import DailyBackup
 from crowd.backups.tables import project_slugs
+from crowd.hosting.caddy import CERTIFICATE_SECONDS, Caddy, Site, warn_of_no_certificate
 from crowd.hosting.children import Child, end_children
 from crowd.hosting.home import Home
 from crowd.hosting.listening import is_healthy, listen, local_address
@@ -28,12 +30,17 @@ MODEL_OPTIONS = {"MODEL_MEMORY_GB": "--memory-gb", "MODEL_DEVICE": "--device", "
 Links = list[tuple[str, str]]
 
 
-def serve(host: str, port: int, make_links: Callable[[], Links], announce: Callable[[Links], None]) -> None:
+def serve(
+    host: str, port: int, https: bool, make_links: Callable[[], Links], announce: Callable[[Links], None]
+) -> None:
     """Serve until interrupted. Links are made once the address is known, and announced once they work."""
     home = Home(settings.HOME)
+    site, caddy = Site.at(settings.PUBLIC_URL) if https else None, Caddy()
     _interrupt_once()
     with suppress(KeyboardInterrupt), serving_alone(home), listen(host, port) as listener, using_broker():
         _adopt_address(home, listener)
+        if site:
+            caddy.configure(site, local_address(listener))
         links = make_links()
         backup = DailyBackup()
         if not project_slugs():
@@ -42,12 +49,14 @@ def serve(host: str, port: int, make_links: Callable[[], Links], announce: Calla
         descriptor = listener.fileno()
         gunicorn = ("gunicorn", "--config=python:crowd.hosting.gunicorn", f"--bind=fd://{descriptor}")
         web, models = Child(WEB, gunicorn, (descriptor,)), model_process(home)
-        children = [web, models, Child(WORKER, ("crowd", "worker"))]
+        children = [web, models, Child(WORKER, ("crowd", "worker")), *([caddy] if site else [])]
         try:
             for child in children:
                 child.start()
             _wait_for(web, lambda: is_healthy(listener))
             _wait_for(models, home.model_socket.exists)
+            if site and not _wait_for(caddy, site.has_certificate, CERTIFICATE_SECONDS):
+                warn_of_no_certificate(site)
             announce(links)
             _keep_alive([*children, backup])
         finally:
@@ -59,11 +68,15 @@ def model_process(home: Home) -> Child:
     return Child(MODELS, ("training.serving", str(home.model_socket), *options))
 
 
-def _wait_for(child: Child, is_ready: Callable[[], bool]) -> None:
+def _wait_for(child: Child, is_ready: Callable[[], bool], seconds: float = math.inf) -> bool:
+    deadline = time.monotonic() + seconds
     while not is_ready():
         if child.has_died():
             raise Refused(f"The {child.name} did not start. Its own message is above.")
+        if time.monotonic() > deadline:
+            return False
         time.sleep(0.05)
+    return True
 
 
 def _interrupt_once() -> None:
@@ -92,7 +105,7 @@ def serving_alone(home: Home) -> Iterator[None]:
                 f"{home.path} is already being served at {home.address()}. "
                 "Stop that first, or set DIALOGUEGRAPH_HOME to another folder."
             ) from None
-        end_children([Child(WEB), Child(WORKER), Child(MODELS), DailyBackup()])
+        end_children([Child(WEB), Child(WORKER), Child(MODELS), Caddy(), DailyBackup()])
         home.model_socket.unlink(missing_ok=True)
         yield
 

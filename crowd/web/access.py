@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -62,5 +64,8 @@ def project_page(view: View) -> View:
 
 def go_back(request: HttpRequest) -> HttpResponseBase:
     origin = request.headers.get("Referer", "")
-    loops = request.method == "GET" and origin == request.build_absolute_uri()
-    return redirect(origin if url_has_allowed_host_and_scheme(origin, request.get_host()) and not loops else "/")
+    # A proxy may have put its own names in place of the host and scheme that the browser used.
+    hosts = {request.get_host(), urlsplit(settings.PUBLIC_URL).netloc}
+    here = (request.build_absolute_uri(), settings.PUBLIC_URL + request.get_full_path())
+    loops = request.method == "GET" and origin in here
+    return redirect(origin if url_has_allowed_host_and_scheme(origin, hosts) and not loops else "/")

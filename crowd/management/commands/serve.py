@@ -13,14 +13,22 @@ class Command(base.Command):
     advice = ""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-        parser.add_argument("--port", type=int, default=8000, help="0 takes any free port (default: %(default)s)")
+        add_serving_options(parser)
 
-    def run(self, *, host: str, port: int, json: bool, **options: Any) -> None:
-        serve(host, port, self.make_links, lambda links: self.present(describe(links, self.advice), as_json=json))
+    def run(self, *, host: str, port: int, https: bool, json: bool, **options: Any) -> None:
+        def announce(links: Links) -> None:
+            self.present(describe(links, self.advice), as_json=json)
+
+        serve(host, port, https, self.make_links, announce)
 
     def make_links(self) -> Links:
         return [("Admin", sign_in_link(owner()))]
+
+
+def add_serving_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument("--port", type=int, default=8000, help="0 takes any free port (default: %(default)s)")
+    parser.add_argument("--https", action="store_true", help="also serve PUBLIC_URL, with an automatic certificate")
 
 
 def describe(links: Links, advice: str) -> base.Result:
