@@ -11,6 +11,8 @@ from crowd.hosting.postgres import Postgres
 from crowd.hosting.valkey import Valkey
 
 PACKAGE = Path(__file__).resolve().parent
+# What goes before a command that a page or a message suggests.
+PROGRAM = "./run" if (PACKAGE.parent / "run").is_file() else "dialoguegraph"
 
 HOME = Path(os.environ.get("DIALOGUEGRAPH_HOME") or default_home()).expanduser().resolve()
 _home = Home(HOME)

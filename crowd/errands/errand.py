@@ -23,6 +23,7 @@ from django.conf import settings
 from django.db import connection
 
 from crowd.actions.log import actor
+from crowd.hosting.disk import disk_warning
 from crowd.hosting.home import Home
 from crowd.hosting.locks import locked
 from crowd.projects.models import Project
@@ -62,9 +63,10 @@ class Errand:
         with locked(self.folder / "lock", shared=True):
             outcome = self.read("outcome")
         if not outcome:
-            raise Refused(
+            stopped = (
                 "The work stopped before it finished, as on a restart or for lack of memory. See the server's log."
             )
+            raise Refused(f"{stopped} {disk_warning()}".strip())
         if "refused" in outcome:
             raise Refused(outcome["refused"], field=outcome["field"])
         return outcome["result"]

@@ -12,6 +12,7 @@ from django.middleware.common import CommonMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
 from crowd.api.errors import openai_error
+from crowd.hosting.disk import is_disk_full
 from crowd.web.access import SESSION_KEY
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -53,10 +54,16 @@ class DatabaseOutage(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         is_lost = connection.connection is None or connection.connection.closed
-        if not (isinstance(error, DatabaseError | InterfaceError) and is_lost):
+        if is_disk_full(error):
+            response = _error(request, 503, "disk_full", "The server's disk is full. Try again once it has room.")
+        elif isinstance(error, DatabaseError | InterfaceError) and is_lost:
+            response = _error(request, 503, "unavailable", "The database does not answer. Try again in a moment.")
+        else:
             return None
-        response = _error(request, 503, "unavailable", "The database does not answer. Try again in a moment.")
         response.headers["Retry-After"] = "2"
+        if request.method == "GET":
+            # A browser then brings the page back by itself.
+            response.headers["Refresh"] = "5"
         return response
 
 

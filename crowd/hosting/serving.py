@@ -17,6 +17,7 @@ from crowd.backups.daily import DailyBackup
 from crowd.backups.tables import project_slugs
 from crowd.hosting.caddy import CERTIFICATE_SECONDS, Caddy, Site, warn_of_no_certificate
 from crowd.hosting.children import Child, end_children
+from crowd.hosting.disk import disk_warning
 from crowd.hosting.home import Home
 from crowd.hosting.listening import is_healthy, listen, local_address
 from crowd.hosting.locks import locked
@@ -27,6 +28,7 @@ logger = logging.getLogger(__name__)
 
 WEB, WORKER, MODELS = "web server", "job worker", "model process"
 MODEL_OPTIONS = {"MODEL_MEMORY_GB": "--memory-gb", "MODEL_DEVICE": "--device", "MODEL_THREADS": "--threads"}
+WARNING_SECONDS = 600
 Links = list[tuple[str, str]]
 
 
@@ -121,9 +123,13 @@ def _adopt_address(home: Home, listener: socket.socket) -> None:
 
 def _keep_alive(children: list[Child]) -> None:
     servers = [server for server in (settings.EMBEDDED_DATABASE, settings.EMBEDDED_BROKER) if server]
+    next_warning = 0.0
     while True:
         time.sleep(1)
         try:
+            if time.monotonic() >= next_warning and (warning := disk_warning()):
+                logger.warning("%s", warning)
+                next_warning = time.monotonic() + WARNING_SECONDS
             for server in servers:
                 if not server.is_listening():
                     logger.warning("The %s does not answer. Starting it again.", server.name)

@@ -1,6 +1,7 @@
 """Start `python -m training`, which is the only way that this package reaches torch."""
 
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -17,12 +18,19 @@ PACKAGES = Path(__file__).resolve().parents[2]
 LIBRARIES = ("torch", "transformers", "accelerate", "sentencepiece", "sklearn", "sacrebleu")
 
 
+def installation_advice() -> str:
+    """Empty if nothing is missing."""
+    missing = ", ".join(name for name in LIBRARIES if find_spec(name) is None)
+    # This Python's pip finds the package already there. Any other would look for one of that name in the index.
+    return missing and (
+        f"Models need libraries that are not installed here ({missing}). Install them, and then start DialogueGraph "
+        f'again: {shlex.quote(sys.executable)} -m pip install "dialoguegraph[train]"'
+    )
+
+
 def require_training_libraries() -> None:
-    if missing := [name for name in LIBRARIES if find_spec(name) is None]:
-        raise Refused(
-            f"Training needs libraries that are not installed here ({', '.join(missing)}). "
-            'Install them with: pip install "dialoguegraph[train]"'
-        )
+    if advice := installation_advice():
+        raise Refused(advice)
 
 
 def run_in_front(arguments: list[str]) -> NoReturn:

@@ -10,11 +10,9 @@ from django.db.models.functions import Now
 from crowd.actions.log import Subject, record
 from crowd.jobs.attempts import end_jobs
 from crowd.jobs.bases import choose_base
-from crowd.jobs.devices import offered_devices
 from crowd.jobs.messages import send_job
 from crowd.jobs.models import ACTIVE, STOPPED, TAG, Job, TrainedModel
-from crowd.jobs.process import require_training_libraries
-from crowd.jobs.routing import queue_of
+from crowd.jobs.routing import queue_of, training_advice
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import need_of, resolve_settings
@@ -68,9 +66,8 @@ def require_utterances(project: Project) -> None:
 
 
 def queue_job(project: Project, **fields: Any) -> Job:
-    # A worker elsewhere may have the libraries that this machine lacks.
-    if not offered_devices().exists():
-        require_training_libraries()
+    if advice := training_advice():
+        raise Refused(advice)
     job = Job.objects.create(project=project, **fields)
     record(project, Subject.MODELS, f"Queued job {job.pk}: {' '.join(filter(None, [job.recipe, job.preset]))}.")
     return announce(job)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from crowd.jobs.attempts import silent_jobs
 from crowd.jobs.devices import offered_devices
 from crowd.jobs.messages import broker_answers
 from crowd.jobs.models import Job, Queue
+from crowd.jobs.process import installation_advice
 
 GPU_PRESET = "gpu"
 
@@ -23,13 +25,19 @@ class Obstacle:
 NO_BROKER = Obstacle(
     "The broker that hands out jobs is not running, so no worker can take this one. "
     "Start a worker, which brings the built-in broker with it. If you set BROKER_URL, start that server first.",
-    "./run worker",
+    f"{settings.PROGRAM} worker",
 )
-NO_WORKER = Obstacle("No worker is running, so nothing can take this job. Start one.", "./run worker")
+NO_WORKER = Obstacle("No worker is running, so nothing can take this job. Start one.", f"{settings.PROGRAM} worker")
 NO_GPU = Obstacle(
     "This preset needs a worker with a GPU, and none is running. Start one on a machine that has a GPU.",
-    "./run worker --queue gpu",
+    f"{settings.PROGRAM} worker --queue gpu",
 )
+
+
+def training_advice() -> str:
+    """What to install before any job can run. A worker elsewhere may have the libraries that this machine lacks."""
+    advice = installation_advice()
+    return "" if advice and offered_devices().exists() else advice
 
 
 def gpu_is_offered() -> bool:

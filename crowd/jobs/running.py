@@ -12,6 +12,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models.functions import Now
 
 from crowd.exports.snapshots import take_snapshot
+from crowd.hosting.disk import disk_warning
 from crowd.hosting.locks import locked
 from crowd.jobs.attempts import claim_job, end_jobs, own_row, requeue_crashed
 from crowd.jobs.catalogue import keep_trained_model
@@ -90,7 +91,8 @@ class Attempt:
             requeue_crashed(own_row(self.job))
         elif status > 0:
             stopped = f"Training stopped with exit status {status}. The end of the log shows why."
-            self.fail(read_progress(self.job.folder).error or stopped)
+            # On a full disk, it could write its reason neither as an event nor to the log.
+            self.fail(read_progress(self.job.folder).error or f"{stopped} {disk_warning()}".strip())
         else:
             self.finish()
 

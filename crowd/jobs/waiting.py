@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import suppress
 
+from django.conf import settings
 from tqdm import tqdm
 
 from crowd.jobs.attempts import requeue_crashed, silent_jobs
@@ -56,5 +57,5 @@ def draw(bar: tqdm, job_id: int) -> None:
 
 def resume_command(job: Job) -> str:
     if job.is_tagging and job.model:
-        return f"./run tag {job.project.slug} --model {job.model.name}"
-    return f"./run train {job.project.slug} {job.recipe} --resume {job.pk} --wait"
+        return f"{settings.PROGRAM} tag {job.project.slug} --model {job.model.name}"
+    return f"{settings.PROGRAM} train {job.project.slug} {job.recipe} --resume {job.pk} --wait"

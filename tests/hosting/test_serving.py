@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from crowd.hosting.children import MARK
+from checks.parts import role_of
 
 
 @pytest.fixture
@@ -23,12 +23,6 @@ def status_of(url, **headers):
     with contextlib.closing(http.client.HTTPConnection(parts.netloc, timeout=60)) as connection:
         connection.request("GET", parts.path, headers=headers)
         return connection.getresponse().status
-
-
-def role_of(process):
-    if process.name() in ("postgres", "valkey-server"):
-        return process.name()
-    return process.environ().get(MARK, "").partition(" of ")[0]
 
 
 def leaders(processes):

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from crowd.accounts.admins import owner
@@ -9,7 +11,7 @@ from crowd.jobs.queueing import cancel_job, delete_job, queue_tagging, queue_tra
 from crowd.models import Admin
 from crowd.writing.openers import add_openers
 from dialoguegraph.errors import Refused
-from tests.factories import make_project
+from tests.factories import make_project, signed_in
 from tests.jobs.samples import TOPIC, make_job, make_model, offer
 
 
@@ -98,3 +100,11 @@ def test_only_the_owner_names_files_on_the_server(db, overrides):
         refuse_paths(colleague, overrides)
     refuse_paths(owner(), overrides)
     refuse_paths(colleague, {"backbone": "FacebookAI/roberta-base"})
+
+
+@pytest.mark.parametrize("page", ["training", "playground"])
+def test_pages_say_what_to_install_before_anyone_tries(client, project, monkeypatch, page):
+    signed_in(client)
+    assert "pip install" not in client.get(f"/p/{project.slug}/{page}").text
+    monkeypatch.setattr(process, "LIBRARIES", ("not_installed",))
+    assert client.get(f"/p/{project.slug}/{page}").text.count(f"{sys.executable} -m pip install") == 1

@@ -1,0 +1,25 @@
+"""Room on the data folder's disk."""
+
+import errno
+import shutil
+
+from django.conf import settings
+from psycopg2.errors import DiskFull
+
+LOW_BYTES = 2**30
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """Whether this error means that a file, or the database, could not grow."""
+    return isinstance(error.__cause__, DiskFull) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+
+
+def disk_warning() -> str:
+    """Empty while there is room enough."""
+    free = shutil.disk_usage(settings.HOME).free
+    if free >= LOW_BYTES:
+        return ""
+    return (
+        f"The disk that holds the data has {free // 2**20} MB left. No work can be stored while it is full. "
+        "Free some room, as by deleting old backups, snapshots or models."
+    )
