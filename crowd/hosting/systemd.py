@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import sys
 from pathlib import Path
 
@@ -9,11 +10,12 @@ from django.conf import settings
 
 from crowd.hosting.home import Home
 from crowd.hosting.server import STOP_SECONDS
+from crowd.hosting.serving import MODEL_OPTIONS
 from dialoguegraph.errors import Refused
 
 # Every user of a machine can read a unit, so only these go into it. The others may hold passwords.
-OPEN_VARIABLES = ("PUBLIC_URL", "BACKUP_DAYS", "WEB_CONCURRENCY", "MODEL_MEMORY_GB", "MODEL_DEVICE", "MODEL_THREADS")
-SECRET_VARIABLES = ("DATABASE_URL", "BROKER_URL", "SECRET_KEY")
+OPEN_VARIABLES = ("PUBLIC_URL", "BACKUP_DAYS", "WEB_CONCURRENCY", "LOG_FORMAT", "LOG_LEVEL", *MODEL_OPTIONS)
+SECRET_VARIABLES = re.compile(r"DATABASE_URL|BROKER_URL|SECRET_KEY|STORAGE_URL|AWS_\w+")
 UNIT = """\
 [Unit]
 Description=DialogueGraph
@@ -44,7 +46,7 @@ WantedBy=multi-user.target
 
 
 def secret_variables() -> list[str]:
-    return [name for name in SECRET_VARIABLES if os.environ.get(name)]
+    return sorted(name for name, value in os.environ.items() if value and SECRET_VARIABLES.fullmatch(name))
 
 
 def unit(serve_options: list[str], *, low_ports: bool) -> str:

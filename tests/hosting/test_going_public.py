@@ -8,7 +8,7 @@ from django.test import RequestFactory
 
 from crowd.hosting.caddy import Site
 from crowd.hosting.listening import listen
-from crowd.hosting.systemd import OPEN_VARIABLES
+from crowd.hosting.systemd import OPEN_VARIABLES, secret_variables
 from crowd.management.commands.systemd_unit import Command
 from crowd.web.access import go_back
 from dialoguegraph.errors import Refused
@@ -61,7 +61,7 @@ def test_going_back_works_behind_a_proxy_that_rewrites_the_host(settings):
 
 
 def test_unit_has_this_installation_and_none_of_its_secrets(settings, monkeypatch, tmp_path):
-    for name in OPEN_VARIABLES:
+    for name in (*OPEN_VARIABLES, *secret_variables()):
         monkeypatch.delenv(name, raising=False)
     settings.HOME, settings.PUBLIC_URL = tmp_path / '100% "data"', "https://talk.example.org"
     monkeypatch.setenv("PUBLIC_URL", settings.PUBLIC_URL)
