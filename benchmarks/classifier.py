@@ -44,7 +44,8 @@ def their_epoch(run: Run, corpus: Corpus, tuned: bool) -> Any:
     """`tuned` borrows our economies: batches of like length, no dropout, a frozen word table, our kernel."""
     settings = run.settings
     tokenizer = transformers.AutoTokenizer.from_pretrained(settings.backbone)
-    kernel = {"attn_implementation": "eager"} if tuned and not fuses_attention(run.hardware.device) else {}
+    with run.hardware.autocast():
+        kernel = {"attn_implementation": "eager"} if tuned and not fuses_attention(run.hardware.device) else {}
     config = transformers.AutoConfig.from_pretrained(settings.backbone, num_labels=len(corpus.acts))
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
         settings.backbone, config=with_dropout(config, 0) if tuned else config, **kernel

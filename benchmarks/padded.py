@@ -38,11 +38,12 @@ def samples_of(layout: Layout) -> list[tuple[Sample, Sample]]:
 
 @contextmanager
 def own_attention(network: Network) -> Iterator[None]:
-    network.language_model.set_attn_implementation("sdpa" if fuses_attention(network.blank.device) else "eager")
+    config = network.language_model.config
+    config._attn_implementation = "sdpa" if fuses_attention(network.blank.device) else "eager"
     try:
         yield
     finally:
-        network.language_model.set_attn_implementation(IMPLEMENTATION)
+        config._attn_implementation = IMPLEMENTATION
 
 
 def with_slot(context: Sample, reply: Sample) -> Sample:
@@ -91,12 +92,13 @@ def generate_candidates(
 ) -> torch.Tensor:
     """A candidate for each latent from transformers' `generate`, in one batch with its key-value cache."""
     network = speaker.network
-    vectors, _ = embed(network, [with_slot(context, [marker])] * len(speaker.latents), speaker.latents)
+    vectors, positions = embed(network, [with_slot(context, [marker])] * len(speaker.latents), speaker.latents)
     extra = network.roles[marker[1]] + network.turns[marker[2]]
     words = network.language_model.get_input_embeddings()
     with words.register_forward_hook(lambda module, tokens, output: output + extra), own_attention(network):
         return network.language_model.generate(
             inputs_embeds=vectors,
+            position_ids=positions,
             attention_mask=vectors.new_ones(vectors.shape[:2], dtype=torch.long),
             do_sample=True,
             top_k=top_k,

@@ -29,15 +29,15 @@ from dialoguegraph.forest import Forest
 from dialoguegraph.recipes import parse_overrides, resolve_settings
 from training.dialogues import Dialogues
 from training.engine.batches import Samples, endless_batches
-from training.engine.optimisers import adamw
 from training.engine.run import Run, open_run
+from training.generator import new_optimiser
 from training.packs import Pack, Window
 from training.plato.coherence import Coherence
 from training.plato.layouts import Layout
 from training.plato.model import Plato
 from training.plato.network import new_network
 from training.plato.speaker import Speaker
-from training.plato.stages import RESTART_SHARE, Covering, coherence_samples
+from training.plato.stages import LATER_RATE, RESTART_SHARE, Covering, coherence_samples
 from training.replies import Replies, training_texts
 from training.text.tokens import prepare_tokenizer
 
@@ -97,7 +97,7 @@ def regrouped(covering: Covering, groups: list[np.ndarray], loss: Callable, layo
 
 def steps(run: Run, module: torch.nn.Module, samples: Samples) -> Iterator[tuple[float, int]]:
     """Train, and yield the seconds and the tokens of each step."""
-    optimiser = adamw(module.parameters(), run.settings.learning_rate / 2)
+    optimiser = new_optimiser(run, run.settings, module, run.settings.learning_rate * LATER_RATE)
     for batch in endless_batches(samples, run.settings.batch_tokens, 0):
         started = time.perf_counter()
         with run.hardware.autocast():
@@ -106,6 +106,7 @@ def steps(run: Run, module: torch.nn.Module, samples: Samples) -> Iterator[tuple
         torch.nn.utils.clip_grad_norm_(module.parameters(), 1)
         optimiser.step()
         optimiser.zero_grad()
+        loss.item()  # A GPU has not finished until a result is read.
         yield time.perf_counter() - started, samples.tokens[batch].sum()
 
 

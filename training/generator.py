@@ -1,7 +1,6 @@
 """What the two generators share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 from zlib import crc32
 
@@ -40,11 +39,6 @@ class Generator(Model):
         """Answer several dialogues together, which is faster than one by one."""
         for prompt in prompts:
             self.check(prompt)
-        # What a long input asks usually stands at its end.
-        prompts = [
-            replace(prompt, turns=closing_texts(self.tokenizer, prompt.turns, self.settings.max_tokens))
-            for prompt in prompts
-        ]
         parts = [prompts[start : start + PROMPTS_AT_ONCE] for start in range(0, len(prompts), PROMPTS_AT_ONCE)]
         with torch.no_grad(), self.autocast():  # Under inference_mode, autocast would cast each weight at each step.
             return [reply for part in parts for reply in self.compose(part)]
@@ -67,6 +61,10 @@ class Generator(Model):
         """Each text after a marker, for which the end token serves."""
         return [[self.end, *pieces] for pieces in opening_pieces(self.tokenizer, texts, self.settings.max_tokens)]
 
+    def endings(self, turns: Sequence[str]) -> list[str]:
+        """A chat's turns, cut to size from the start, as what a long input asks usually stands at its end."""
+        return closing_texts(self.tokenizer, turns, self.settings.max_tokens)
+
     def detokenize(self, tokens: Iterable[int]) -> str:
         return self.tokenizer.decode(list(tokens)).strip()
 
@@ -87,3 +85,9 @@ def new_optimiser(run: Run, settings: GeneratorSettings, trained: nn.Module, rat
 def chance_of(prompt: Prompt) -> np.random.Generator:
     """Random numbers that depend on the prompt alone, and not on what it is batched with."""
     return np.random.default_rng([prompt.seed % 2**63, len(prompt.turns), crc32(prompt.turns[-1].encode())])
+
+
+def sample(weights: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """For each row of weights, the column that its random number from 0 to 1 picks."""
+    totals = weights.cumsum(axis=1)
+    return (totals < draws[:, None] * totals[:, -1:]).sum(axis=1)

@@ -153,35 +153,32 @@ class Dagm(Generator):
         for number, (prompt, shares) in enumerate(zip(prompts, probabilities, strict=True)):
             chosen.append(self.acts.index(prompt.act) if prompt.act else int(shares.argmax()) if self.acts else NO_ACT)
             wanted += [(number, act) for act in (prompt.every_act and self.known_acts) or chosen[-1:]]
-        cues = [Cue.after(prompts[number].turns, act) for number, act in wanted]
-        beams = self.search(cues, [self.limit_of(prompts[number]) for number, _ in wanted])
+        contexts = [self.endings(prompt.turns[-2:]) for prompt in prompts]
+        cues = {(number, act): Cue.after(contexts[number], act) for number, act in wanted}
+        limits = [self.limit_of(prompts[number]) for number, _ in wanted]
+        beams = dict(zip(wanted, self.search(list(cues.values()), limits), strict=True))
         # An act that the user asks for may not suit the dialogue, and then the generator often misses it.
-        if forced := [
-            place for place, (number, act) in enumerate(wanted) if prompts[number].act or act != chosen[number]
-        ]:
-            confirmed = self.confirms([cues[place] for place in forced], [beams[place] for place in forced])
-            for place, found in zip(forced, confirmed, strict=True):
-                beams[place] = prefer(beams[place], found)
-        written = {
-            (number, act): draw(beam, chance_of(prompts[number]).random())
-            for (number, act), beam in zip(wanted, beams, strict=True)
-        }
-        sources = self.sources_of([Cue.after(prompt.turns, NO_ACT) for prompt in prompts])
-        return [
-            Reply(
-                self.detokenize(written[number, act]),
-                cut=len(written[number, act]) == self.limit_of(prompt),
-                prompt_tokens=len(sources[number]),
-                reply_tokens=len(written[number, act]),
+        forced = [key for key in wanted if self.acts and (prompts[key[0]].act or prompts[key[0]].every_act)]
+        confirmed = self.confirms([cues[key] for key in forced], [beams[key] for key in forced]) if forced else []
+        checked = {key: prefer(beams[key], found) for key, found in zip(forced, confirmed, strict=True)}
+        replies = []
+        for number, (prompt, act) in enumerate(zip(prompts, chosen, strict=True)):
+            chance = chance_of(prompt).random()
+            tokens = draw((checked if prompt.act else beams)[number, act], chance)
+            reply = Reply(
+                self.detokenize(tokens),
+                cut=len(tokens) == self.limit_of(prompt),
+                prompt_tokens=len(self.sources_of([cues[number, act]])[0]),
+                reply_tokens=len(tokens),
                 act=self.acts[act] if self.acts else None,
                 act_probabilities=dict(zip(self.acts, probabilities[number].tolist(), strict=True)),
                 act_replies={
-                    self.acts[other]: self.detokenize(written[number, other])
+                    self.acts[other]: self.detokenize(draw(checked[number, other], chance))
                     for other in (self.known_acts if prompt.every_act else ())
                 },
             )
-            for number, (prompt, act) in enumerate(zip(prompts, chosen, strict=True))
-        ]
+            replies.append(reply)
+        return replies
 
 
 def prefer(beam: Sequence[Item], wanted: np.ndarray) -> list[Item]:

@@ -21,11 +21,14 @@ def reinforce(arena: Arena, policy: Policy, openers: Sequence[Talk]) -> tuple[to
     in expectation over the acts and not for one sampled act, which leaves it the same on average and far less noisy.
     """
     settings, random = arena.model.settings, np.random.default_rng(int(torch.randint(2**62, ())))
-    played = arena.play(policy, openers, random.random((len(openers), MOST_TURNS)), explore=True)
+    draws, explore = random.random((2, len(openers), MOST_TURNS))
+    played = arena.play(policy, openers, draws, explore=explore)
     states = [
         talk.until(turns + 1) for talk in played for turns in random.permutation(len(talk) - 1)[: settings.states]
     ]
     rewards = arena.rewards(policy, states, random.random((len(states), settings.rollouts, MOST_TURNS)))
+    # Autocast's copies of the weights were made without gradients.
+    torch.clear_autocast_cache()
     shares = policy.logits(arena.states_of(policy, states)).softmax(dim=1)[:, policy.known]
     advantages = torch.from_numpy(rewards - rewards.mean(axis=1, keepdims=True)).to(shares)
     measures = {

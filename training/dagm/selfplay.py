@@ -12,6 +12,7 @@ from scipy.special import expit
 from training.dagm.model import MOST_TURNS, Cue, Dagm, answer_cues, draw
 from training.dagm.policy import Policy
 from training.dialogues import Dialogues, chunks
+from training.generator import sample
 
 MOST_CACHED = 300_000
 TEXTS_AT_ONCE = 512
@@ -100,22 +101,23 @@ class Arena:
         talks: Sequence[Talk],
         draws: np.ndarray,
         first_acts: np.ndarray | None = None,
-        explore: bool = False,
+        explore: np.ndarray | None = None,
     ) -> list[Talk]:
         """Continue the dialogues to their ends, with the policy's likeliest act or, to explore, a sample of it.
 
-        `draws` has a random number for each dialogue and turn, which picks the reply.
+        `draws` has a random number for each dialogue and turn, which picks the reply. `explore` does so for the act.
         """
         distinct = {talk: number for number, talk in enumerate(dict.fromkeys(talks))}
         states = self.states_of(policy, list(distinct))[[distinct[talk] for talk in talks]]
         talks, going = list(talks), np.arange(len(talks))
         while True:
-            logits = policy.logits(states)
-            acts = (logits.softmax(dim=1).multinomial(1)[:, 0] if explore else logits.argmax(dim=1)).cpu().numpy()
+            shares = policy.logits(states).softmax(dim=1).cpu().numpy()
+            now = going, [len(talks[number]) for number in going]
+            acts = shares.argmax(axis=1) if explore is None else sample(shares, explore[now])
             acts, first_acts = acts if first_acts is None else first_acts, None
             cues = [Cue.after(talks[number].texts, act) for number, act in zip(going, acts.tolist(), strict=True)]
-            for number, cue, beam in zip(going, cues, self.replies_to(cues), strict=True):
-                text, relevance = draw(beam, draws[number, len(talks[number])])
+            for number, cue, beam, chance in zip(going, cues, self.replies_to(cues), draws[now], strict=True):
+                text, relevance = draw(beam, chance)
                 talks[number] = talks[number].then(text, cue.act, relevance)
             alive = ~self.find_ends([talks[number].texts for number in going])
             going = going[alive]

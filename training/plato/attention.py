@@ -42,7 +42,9 @@ class Sight:
         table[:, blocks, np.arange(len(keys)) - (np.cumsum(counts) - counts)[blocks]] = keys, first[keys], last[keys]
         gathered, opens, closes = torch.from_numpy(table[:, :, None, None]).to(device).unbind()
         self.gathered, self.fused = gathered.flatten(), fuses_attention(device)
-        queries = torch.arange(len(starts) * self.block, device=device).view(-1, 1, self.block, 1)
+        # Padding sees what the last query sees. A row that sees nothing can give NaN in a fused kernel's gradient.
+        places = np.minimum(starts + np.arange(self.block), self.queries - 1)
+        queries = torch.from_numpy(places[:, None, :, None]).to(device)
         self.mask = attention_mask((queries < opens) | (queries >= closes))
 
 

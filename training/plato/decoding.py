@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import torch
 
+from training.generator import sample
 from training.plato.layouts import POSITION, TOKEN, Layout, Strip
 from training.plato.speaker import Speaker
 
@@ -51,6 +52,4 @@ def write_candidates(
 
 def draw_tokens(logits: torch.Tensor, draws: np.ndarray, top_k: int) -> np.ndarray:
     scores, tokens = (part.cpu().numpy() for part in logits.topk(min(top_k, logits.shape[1]), dim=1))
-    shares = np.exp(scores - scores[:, :1]).cumsum(axis=1)
-    chosen = (shares < draws[:, None] * shares[:, -1:]).sum(axis=1)
-    return tokens[np.arange(len(chosen)), chosen]
+    return tokens[np.arange(len(tokens)), sample(np.exp(scores - scores[:, :1]), draws)]

@@ -111,6 +111,7 @@ class Plato(Generator):
 
     def compose(self, prompts: Sequence[Prompt]) -> list[Reply]:
         count, (contexts, topic_scores) = self.settings.latents, self.switch_topics(prompts)
+        contexts = list(map(self.endings, contexts))
         written, read = self.write(prompts, contexts)
         texts = [self.detokenize(token for token in tokens if token != self.end) for tokens in written]
         cut = [tokens[-1] != self.end for tokens in written]

@@ -43,12 +43,13 @@ def test_forced_act_gets_a_reply_that_the_classifier_confirms_if_the_beam_has_on
     assert len({model.reply(HELLO, act="ask", seed=seed).text for seed in range(8)}) == 2
 
 
-def test_input_past_the_window_loses_its_start(model):
-    first, second, other = (
-        model.reply([f"{start} {'near soup ' * 40}{end}"]).act_probabilities
-        for start, end in (("i saw", "."), ("did you see rice", "."), ("i saw", "?"))
-    )
-    assert first == second != other
+def test_input_past_the_window_loses_its_start(model, monkeypatch):
+    cues, line = [], f"i saw {'near soup ' * 40}do you like rice ?"
+    monkeypatch.setattr(model, "search", lambda given, limits: cues.extend(given) or [[[5]]])
+    model.reply([*HELLO, line])
+    assert cues[0].before == HELLO[0]
+    assert line.endswith(cues[0].last)
+    assert model.detokenize(model.tokenize([cues[0].last])[0][1:]).endswith("soup do you like rice ?")
 
 
 @pytest.mark.parametrize(("act", "cause"), [("shout", "Choose from: ask, tell"), ("unused", "No training reply")])

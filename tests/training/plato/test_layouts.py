@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from benchmarks.padded import padded_latent_loss, padded_plain_loss
+from benchmarks.padded import generate_candidates, padded_latent_loss, padded_plain_loss, samples_of
 from training.dialogues import Dialogues
 from training.engine.optimisers import adamw
 from training.packs import Pack
@@ -102,6 +102,16 @@ def test_cached_decoding_equals_reading_everything_again_at_each_step(new_speake
             states, _ = speaker.network(strip, speaker.latents[[number % 4]], speaker.recognise(layout)[1])
             assert draw_tokens(speaker.network.logits(states[strip.ends - 1]), draws[[number], step], 30) == [token]
         assert written[-1] == 3 or len(written) == limits[number]
+
+
+@torch.no_grad()
+def test_greedy_candidates_are_those_of_transformers_generate(new_speaker):
+    speaker = new_speaker()
+    layout = chat_layout(TreeLayout, [[[3, 5, 6], [3, 7]]], [[3]] * 4)
+    context, (marker,) = samples_of(layout)[0]
+    theirs = generate_candidates(speaker, context, marker, 1, 6).tolist()
+    ours = write_candidates(speaker, layout, np.zeros((4, 7)), np.full(4, 6), 1, lambda logits, _: logits)
+    assert [(tokens + [3] * 6)[: len(theirs[0])] for tokens in ours] == theirs
 
 
 @pytest.mark.parametrize("kind", LAYOUTS.values())
