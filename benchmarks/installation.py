@@ -21,6 +21,7 @@ from typing import Any
 
 MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
 VARIABLES = ("DATABASE_URL", "BROKER_URL", "PUBLIC_URL", "SECRET_KEY", "BACKUP_DAYS", "LOG_FORMAT", "LOG_LEVEL")
+VARIABLES += ("STORAGE_URL", "LOCAL_COPIES_GB")
 PATIENCE = 180
 
 

@@ -3,6 +3,7 @@
 from crowd.accounts.models import Admin, AdminToken, Link, Worker
 from crowd.actions.models import Action
 from crowd.chat.models import Endpoint
+from crowd.errands.models import Errand
 from crowd.exports.models import Snapshot
 from crowd.graph.models import Topic, Utterance
 from crowd.jobs.models import Device, Job, Prediction, TrainedModel
@@ -12,6 +13,7 @@ from crowd.pay.models import Entry, Payout, PayoutLine
 from crowd.projects.models import Project
 from crowd.quality.models import Flag
 from crowd.recruiting.models import ConsentText, Entrance, Erasure, Feedback, Qualification, Visit
+from crowd.storage.models import SharedStorage
 from crowd.studies.models import Conversation, Rating, Study, Trial
 from crowd.work.models import Budget, Slot, Task
 
@@ -28,6 +30,7 @@ __all__ = [
     "Entrance",
     "Entry",
     "Erasure",
+    "Errand",
     "Feedback",
     "Flag",
     "Job",
@@ -40,6 +43,7 @@ __all__ = [
     "Qualification",
     "Rating",
     "Ruling",
+    "SharedStorage",
     "Slot",
     "Snapshot",
     "Study",

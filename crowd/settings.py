@@ -3,12 +3,15 @@
 import os
 from pathlib import Path
 
+from django.conf import global_settings
 from django.utils.functional import SimpleLazyObject
+from django.utils.module_loading import import_string
 
 from crowd.hosting.addresses import database_settings, outside_broker, parse_public_url
 from crowd.hosting.home import Home, default_home, parse_backup_days
 from crowd.hosting.postgres import Postgres
 from crowd.hosting.valkey import Valkey
+from crowd.storage.address import parse_copies_limit, parse_storage_url
 
 PACKAGE = Path(__file__).resolve().parent
 # What goes before a command that a page or a message suggests.
@@ -16,9 +19,6 @@ PROGRAM = "./run" if (PACKAGE.parent / "run").is_file() else "dialoguegraph"
 
 HOME = Path(os.environ.get("DIALOGUEGRAPH_HOME") or default_home()).expanduser().resolve()
 _home = Home(HOME)
-MEDIA_ROOT = _home.files
-# Lazy, so that importing the settings writes nothing.
-SECRET_KEY = os.environ.get("SECRET_KEY") or SimpleLazyObject(_home.secret_key)
 BACKUP_DAYS = parse_backup_days(os.environ.get("BACKUP_DAYS") or "7")
 
 _database_url, _broker_url = os.environ.get("DATABASE_URL", ""), os.environ.get("BROKER_URL", "")
@@ -32,6 +32,17 @@ DATABASES = {
     }
 }
 BROKER_URL = EMBEDDED_BROKER.url if EMBEDDED_BROKER else outside_broker(_broker_url)
+
+_storage_url = os.environ.get("STORAGE_URL", "")
+STORAGE = parse_storage_url(_storage_url, has_database=bool(_database_url)) if _storage_url else None
+STORAGES = {
+    **global_settings.STORAGES,
+    "shared": {"BACKEND": "crowd.storage.bucket.Bucket", "OPTIONS": {"address": STORAGE}},
+}
+MEDIA_ROOT = _home.copies if STORAGE else _home.files
+LOCAL_COPIES_BYTES = parse_copies_limit(os.environ.get("LOCAL_COPIES_GB") or "20")
+# Lazy, so that importing the settings writes nothing and asks no server.
+SECRET_KEY = os.environ.get("SECRET_KEY") or SimpleLazyObject(lambda: import_string("crowd.storage.secret.read_key")())
 
 PUBLIC_URL, _host = parse_public_url(os.environ.get("PUBLIC_URL") or _home.address())
 ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost", "[::1]"]

@@ -10,4 +10,4 @@ class Refused(Exception):
 
 
 class Unavailable(Refused):
-    """A model cannot answer just now. Nothing has changed, so the same request may be sent again."""
+    """A model or the storage cannot answer just now. Nothing has changed, so the same request may be sent again."""

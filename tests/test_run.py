@@ -54,5 +54,5 @@ def test_requirements_pin_each_dependency_of_the_package_within_its_range():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lines = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if line and line[0] != "#"]
     pins = {pin.name: next(iter(pin.specifier)).version for pin in map(Requirement, lines)}
-    needs = map(Requirement, project["dependencies"] + project["optional-dependencies"]["train"])
+    needs = map(Requirement, sum(project["optional-dependencies"].values(), project["dependencies"]))
     assert [str(need) for need in needs if need.name not in pins or pins[need.name] not in need.specifier] == []

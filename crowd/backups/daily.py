@@ -7,6 +7,7 @@ from django.conf import settings
 
 from crowd.backups.history import has_todays_backup
 from crowd.hosting.children import Child
+from crowd.storage.files import is_shared
 
 RETRY_SECONDS = 3600
 
@@ -14,7 +15,7 @@ RETRY_SECONDS = 3600
 @dataclass
 class DailyBackup(Child):
     name: str = "daily backup"
-    command: tuple[str, ...] = ("crowd", "backup", "--daily")
+    command: tuple[str, ...] = ("crowd", "backup", "--daily", "--if-due")
     next_look: float = 0
 
     def postpone(self) -> None:
@@ -24,5 +25,6 @@ class DailyBackup(Child):
         is_idle = self.process is None or self.has_died()
         if settings.BACKUP_DAYS and is_idle and time.time() >= self.next_look:
             self.postpone()
-            if not has_todays_backup():
+            # The command asks the shared storage, as this process must not wait for it.
+            if is_shared() or not has_todays_backup():
                 self.start()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from django.conf import settings
@@ -9,6 +10,8 @@ from django.db import transaction
 
 from crowd.backups.manifest import Held
 from crowd.backups.tables import fetch
+from crowd.storage.files import fetch as fetch_folder
+from crowd.storage.files import release
 from dialoguegraph.recipes import EVENTS_FILE
 
 _FOLDERS = """
@@ -18,10 +21,17 @@ _FOLDERS = """
 """
 
 
-def gather_files(target: Path) -> tuple[list[Held], list[str]]:
+def fetch_folders(pooled: Collection[str]) -> None:
+    """Do the downloading before `gather_files`, which keeps snapshots and models from being added or deleted."""
+    for folder, *_ in fetch(_FOLDERS):
+        if folder not in pooled and not folder.startswith("jobs/"):
+            fetch_folder(Path(settings.MEDIA_ROOT, folder))
+
+
+def gather_files(target: Path, pooled: Collection[str]) -> tuple[list[Held], list[str]]:
     """Share every snapshot, model and finished job's log with `target`. It must begin its transaction.
 
-    Returns what is held, and the snapshots and models whose files are gone.
+    The `pooled` folders are held without that. Returns what is held, and the snapshots and models whose files are gone.
     """
     held: list[Held] = []
     missing: list[str] = []
@@ -30,19 +40,31 @@ def gather_files(target: Path) -> tuple[list[Held], list[str]]:
     # deleted until it has been shared.
     fetch("LOCK TABLE crowd_snapshot, crowd_trainedmodel IN SHARE MODE")
     for folder, project, name, created_at in fetch(_FOLDERS):
-        source = Path(settings.MEDIA_ROOT, folder)
         kind = folder.partition("/")[0].removesuffix("s")
-        # A job that has just finished is still deleting its checkpoints.
-        paths = [source / "log.txt", source / EVENTS_FILE] if kind == "job" else source.rglob("*")
-        files = list(filter(Path.is_file, paths))
-        if not files and kind != "job":
+        if folder in pooled or _share_folder(folder, target) or kind == "job":
+            held.append({"folder": folder, "project": project, "name": name, "created_at": created_at.isoformat()})
+        else:
             missing.append(f"the {kind} {name} ({folder})")
-            continue
-        for path in files:
-            share(path, target / folder / path.relative_to(source))
-        held.append({"folder": folder, "project": project, "name": name, "created_at": created_at.isoformat()})
     transaction.savepoint_rollback(start)
     return held, missing
+
+
+def _share_folder(folder: str, target: Path) -> bool:
+    """False if it has no files."""
+    files = list(filter(Path.is_file, _fetch_paths(folder)))
+    for path in files:
+        share(path, target / path.relative_to(settings.MEDIA_ROOT))
+    return bool(files)
+
+
+def _fetch_paths(folder: str) -> Iterable[Path]:
+    source = Path(settings.MEDIA_ROOT, folder)
+    if not folder.startswith("jobs/"):
+        return fetch_folder(source).rglob("*")
+    # What is here may be from an attempt that another machine overtook.
+    release(source)
+    # A job that has just finished is still deleting its checkpoints.
+    return [fetch_folder(source) / name for name in ("log.txt", EVENTS_FILE)]
 
 
 def share(source: Path, target: Path) -> None:

@@ -20,7 +20,11 @@ from crowd.hosting.home import Home
 from crowd.hosting.schema import MIGRATION_LOCK, known_migrations
 from crowd.hosting.services import running_database
 from crowd.hosting.serving import serving_alone
+from crowd.storage.files import publish, release, remove
+from crowd.storage.pairing import record_storage
+from crowd.storage.secret import offer_key, replace_key
 from dialoguegraph.errors import Refused
+from dialoguegraph.progress import stepping
 
 
 @dataclass
@@ -45,12 +49,13 @@ def restore_backup(path: Path, *, replace: bool = False) -> Restored:
             )
         with unpacked(path, manifest) as folder:
             _require_no_other_users()
+            offer_key()
             earlier = keep_backup(Occasion.RESTORE) if contents else None
             secret = (folder / SECRET).read_text()
-            _replace_data(folder, manifest, home)
-            home.replace_secret_key(secret)
+            _replace_data(folder, manifest)
+            replace_key(secret)
             record(None, Subject.EXPORTS, f"Restored the backup of {manifest.time:%Y-%m-%d %H:%M} UTC.")
-    _clear_leftovers(home, manifest, earlier)
+    _clear_leftovers(manifest, earlier)
     if earlier:
         prune(Occasion.RESTORE, earlier.path, source=path)
     return Restored(manifest, earlier, same_secret=os.environ.get("SECRET_KEY", "") in ("", secret))
@@ -62,26 +67,28 @@ def _require_no_other_users() -> None:
         raise Refused("Another server, worker or command is using the database. Stop it, then restore.")
 
 
-def _replace_data(folder: Path, manifest: Manifest, home: Home) -> None:
+def _replace_data(folder: Path, manifest: Manifest) -> None:
     try:
         with transaction.atomic():
             tables.fetch("SELECT pg_advisory_xact_lock(%s)", MIGRATION_LOCK)
             tables.replace_tables(folder / TABLES, manifest.migrations, manifest.last_ids)
+            record_storage()
             # No folder's name is used twice, so these take the place of nothing but themselves.
             for file in list(filter(Path.is_file, (folder / FILES).rglob("*"))):
-                target = home.files / file.relative_to(folder / FILES)
+                target = Path(settings.MEDIA_ROOT, file.relative_to(folder / FILES))
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(file, target)
+            for held in stepping(manifest.held, "Storing files"):
+                publish(Path(settings.MEDIA_ROOT, held["folder"]))
+                release(Path(settings.MEDIA_ROOT, held["folder"]))
     except DatabaseError as error:
         raise Refused(f"The database did not take the backup, and is as it was: {str(error).strip()}") from error
 
 
-def _clear_leftovers(home: Home, manifest: Manifest, earlier: Backup | None) -> None:
+def _clear_leftovers(manifest: Manifest, earlier: Backup | None) -> None:
     """Of the replaced data's folders, only those go that its own backup holds."""
     replaced = {held["folder"] for held in earlier.manifest.held} if earlier else set()
-    for folder in replaced - {held["folder"] for held in manifest.held}:
-        shutil.rmtree(home.files / folder, ignore_errors=True)
-    # These are filed under projects' numbers, which may now be other projects'.
-    for temporary in (home.errands, home.uploads):
-        shutil.rmtree(temporary, ignore_errors=True)
+    # Errands and uploads are filed under projects' numbers, which may now be other projects'.
+    for folder in replaced - {held["folder"] for held in manifest.held} | {"errands", "uploads"}:
+        remove(Path(settings.MEDIA_ROOT, folder))
     cache.clear()

@@ -17,6 +17,8 @@ from dialoguegraph.progress import stepping
 
 BLOCK_BYTES = 1 << 20
 ENDING = ".csv.gz"
+# Their rows are about the installation that they are in, so a backup holds none.
+LOCAL_TABLES = ("crowd_errand", "crowd_sharedstorage")
 
 
 def fetch(sql: str, *parameters: Any) -> list[Any]:
@@ -66,7 +68,8 @@ def dump_tables(folder: Path) -> None:
         # psycopg2 writes row by row, which is slow straight into gzip.
         packed = gzip.GzipFile(folder / f"{table}{ENDING}", "wb", compresslevel=1, mtime=0)
         with io.BufferedWriter(packed, BLOCK_BYTES) as file:
-            _copy(f"COPY {table} TO STDOUT (FORMAT csv, HEADER)", file)
+            rows = f"(TABLE {table} LIMIT 0)" if table in LOCAL_TABLES else table
+            _copy(f"COPY {rows} TO STDOUT (FORMAT csv, HEADER)", file)
 
 
 def replace_tables(folder: Path, migrations: dict[str, str], ids: dict[str, int]) -> None:

@@ -1,7 +1,7 @@
 """Backing up while people work. Call these outside a transaction, so that they see one moment."""
 
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,22 +10,23 @@ from django.utils import timezone
 
 from crowd.actions.log import Subject, record
 from crowd.backups import tables
-from crowd.backups.files import flush, gather_files
-from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, prune, require_room
-from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Manifest, checksum_of
+from crowd.backups.files import fetch_folders, flush, gather_files
+from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, prune
+from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Checksum, Manifest, checksum_of
+from crowd.backups.stored import changing_history, pooled_folders
 from crowd.graph.bulk import frozen
 from crowd.graph.text import storable
+from crowd.storage.copies import require_room
+from crowd.storage.files import is_shared
 from dialoguegraph.errors import Refused
 from dialoguegraph.progress import stepping
 from dialoguegraph.writing.whole import draft_of
 
 
 def keep_backup(occasion: Occasion) -> Backup:
-    """Add a backup to the data folder's history. Whoever makes one before a change calls `prune` afterwards."""
-    with _drafted() as draft:
-        for name in [*draft.manifest.checksums, MANIFEST]:
-            flush(draft.path / name)
-        path = add_to_history(draft.path, occasion)
+    """Add a backup to the history. Whoever makes one before a change calls `prune` afterwards."""
+    with changing_history(), _drafted(pooled_folders() if is_shared() else {}) as draft:
+        path = add_to_history(draft, occasion)
     if occasion == Occasion.DAILY:
         prune(occasion, path)
     return Backup(path, draft.manifest)
@@ -35,7 +36,7 @@ def save_backup(path: Path) -> Backup:
     """Write a backup as one ZIP file, whole or not at all. It replaces nothing but an earlier backup."""
     if path.exists() and not _is_backup_file(path):
         raise Refused(f"{path} exists and is not a backup file. Give another name.")
-    with _drafted() as draft, draft_of(path) as file:
+    with _drafted({}) as draft, draft_of(path) as file:
         require_room(file.parent, draft.manifest.size)
         file.touch(0o600)
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
@@ -48,16 +49,20 @@ def save_backup(path: Path) -> Backup:
 
 
 @contextmanager
-def _drafted() -> Iterator[Backup]:
+def _drafted(pooled: Mapping[str, dict[str, Checksum]]) -> Iterator[Backup]:
+    """The manifest lists the files of the `pooled` folders, but the draft lacks them."""
     with draft_folder(tables.tables_size()) as folder:
+        fetch_folders(pooled)
         with frozen():
-            held, missing = gather_files(folder / FILES)
+            held, missing = gather_files(folder / FILES, pooled)
             created_at = timezone.now().isoformat()
             projects, migrations, last_ids = tables.project_slugs(), tables.last_migrations(), tables.last_ids()
             tables.dump_tables(folder / TABLES)
         (folder / SECRET).write_text(str(settings.SECRET_KEY))
         files = stepping(sorted(filter(Path.is_file, folder.rglob("*"))), "Reading files")
         checksums = {path.relative_to(folder).as_posix(): checksum_of(path) for path in files}
+        for each in held:
+            checksums |= pooled.get(each["folder"], {})
         manifest = Manifest(created_at, settings.PUBLIC_URL, projects, migrations, last_ids, held, checksums, missing)
         (folder / MANIFEST).write_text(manifest.to_json())
         yield Backup(folder, manifest)

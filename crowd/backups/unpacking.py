@@ -10,14 +10,18 @@ from pathlib import Path, PurePosixPath
 from crowd.backups.files import flush, share
 from crowd.backups.history import draft_folder
 from crowd.backups.manifest import MANIFEST, Manifest, checksum_of
+from crowd.backups.stored import download_stored, read_stored, stored_names
+from crowd.storage.files import is_shared
 from dialoguegraph.errors import Refused
 from dialoguegraph.progress import stepping
 
 
 def read_manifest(path: Path) -> Manifest:
-    if not path.exists():
+    if not path.exists() and not (is_shared() and str(path) in stored_names()):
         raise Refused(f"There is no {path}.")
     with _reading(path):
+        if not path.exists():
+            return Manifest.parse(read_stored(path.name, MANIFEST))
         if path.is_dir():
             return Manifest.parse((path / MANIFEST).read_bytes())
         with zipfile.ZipFile(path) as archive:
@@ -31,7 +35,8 @@ def unpacked(path: Path, manifest: Manifest) -> Iterator[Path]:
         with _reading(path):
             if any(PurePosixPath(name).is_absolute() or ".." in name.split("/") for name in manifest.checksums):
                 raise ValueError("it names a file outside itself")
-            (_share_all if path.is_dir() else _extract_all)(path, manifest, folder)
+            unpack = _share_all if path.is_dir() else _extract_all if path.exists() else _download_all
+            unpack(path, manifest, folder)
             for name, checksum in stepping(manifest.checksums.items(), "Checking files"):
                 if checksum_of(folder / name) != checksum:
                     raise ValueError(f"{name} has changed since it was written")
@@ -42,6 +47,11 @@ def unpacked(path: Path, manifest: Manifest) -> Iterator[Path]:
 def _share_all(path: Path, manifest: Manifest, folder: Path) -> None:
     for name in manifest.checksums:
         share(path / name, folder / name)
+
+
+def _download_all(path: Path, manifest: Manifest, folder: Path) -> None:
+    for name in stepping(manifest.checksums, "Fetching files"):
+        download_stored(path.name, name, folder)
 
 
 def _extract_all(path: Path, manifest: Manifest, folder: Path) -> None:

@@ -11,6 +11,7 @@ from django.conf import settings
 
 from crowd.hosting.home import Home
 from crowd.hosting.threads import standing_aside
+from crowd.storage.files import fetch
 from dialoguegraph.chat import Candidate, Prompt, Reply
 from dialoguegraph.errors import Refused, Unavailable
 
@@ -34,6 +35,7 @@ def call(folder: Path, method: str, items: Sequence[Any]) -> list[Any]:
     request = orjson.dumps({"folder": str(folder), "method": method, "items": items}, option=orjson.OPT_APPEND_NEWLINE)
     try:
         with standing_aside(), socket.socket(socket.AF_UNIX) as connection:
+            fetch(folder)
             connection.settimeout(PATIENCE)
             connection.connect(str(Home(settings.HOME).model_socket))
             connection.sendall(request)

@@ -26,7 +26,7 @@ def errand_page(work: Callable[..., Any], title: str) -> Callable[[View], View]:
             errand, is_poll = find_errand(project, work, errand_name), "HX-Request" in request.headers
             if not errand.is_running:
                 return HttpResponseClientRefresh() if is_poll else view(request, project, errand)
-            context = {"project": project, "title": title, "progress": errand.read("progress")}
+            context = {"project": project, "title": title, "progress": errand.progress}
             return render(request, "errands/progress.html" if is_poll else "errands/waiting.html", context)
 
         return page

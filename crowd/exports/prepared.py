@@ -6,10 +6,12 @@ from typing import Any
 
 from django.http import StreamingHttpResponse
 
-from crowd.errands.errand import Errand, start_errand
+from crowd.errands.errand import start_errand
+from crowd.errands.models import Errand
 from crowd.exports.downloads import download
 from crowd.exports.exporting import write_export
 from crowd.projects.models import Project
+from crowd.storage.files import fetch, release
 from crowd.web.recent import is_large
 from dialoguegraph.writing.catalogue import Export
 from dialoguegraph.writing.sink import chunks_of
@@ -32,7 +34,9 @@ def prepared_download(errand: Errand) -> StreamingHttpResponse:
     prepared = errand.result()
 
     def chunks() -> Iterator[bytes]:
-        with (errand.folder / prepared["file"]).open("rb") as file:
+        with (fetch(errand.folder) / prepared["file"]).open("rb") as file:
+            # No copy stays behind for an erasure on another machine to miss.
+            release(errand.folder)
             yield from chunks_of(file)
         errand.discard()
 

@@ -1,7 +1,6 @@
 """Taking, sending and deleting snapshots."""
 
 import re
-import shutil
 
 from django.db import IntegrityError, transaction
 from django.db.models import RestrictedError
@@ -9,10 +8,11 @@ from django.http import StreamingHttpResponse
 from django.utils import timezone
 
 from crowd.actions.log import Subject, record
-from crowd.errands.errand import Errand
+from crowd.errands.models import Errand
 from crowd.exports.downloads import download
 from crowd.exports.models import Snapshot
 from crowd.projects.models import Project
+from crowd.storage.files import fetch_files, is_stored, publish, remove, remove_on_commit, removed_on_failure
 from dialoguegraph.errors import Refused
 from dialoguegraph.writing.archive import zip_chunks
 
@@ -33,37 +33,35 @@ def take_snapshot(project: Project, name: str = "", *, progress: bool = False) -
     source = ProjectSource(project, progress=progress)
     snapshot.manifest = write_snapshot(source, snapshot.folder, name=snapshot.name, project=project.slug)
     snapshot.size = sum(file.stat().st_size for file in snapshot.folder.iterdir())
-    try:
+    with removed_on_failure(snapshot.folder):
         if not name and (twin := _twin_of(snapshot)):
+            remove(snapshot.folder)
             return twin
-        snapshot.save()
-        record(project, Subject.EXPORTS, f"Took the snapshot {snapshot.name}.")
-        return snapshot
-    except IntegrityError:
-        raise _name_taken(snapshot.name) from None
-    finally:
-        if snapshot.pk is None:
-            shutil.rmtree(snapshot.folder)
+        publish(snapshot.folder)
+        try:
+            snapshot.save()
+        except IntegrityError:
+            raise _name_taken(snapshot.name) from None
+    record(project, Subject.EXPORTS, f"Took the snapshot {snapshot.name}.")
+    return snapshot
 
 
 def snapshot_errand(project: Project, errand: Errand, name: str) -> str:
     return take_snapshot(project, name, progress=True).name
 
 
+@transaction.atomic
 def delete_snapshot(snapshot: Snapshot) -> None:
-    folder = snapshot.folder
+    remove_on_commit(snapshot.folder)
     try:
         snapshot.delete()
     except RestrictedError:
         raise Refused(f"A training job uses the snapshot {snapshot.name}. Delete that job first.") from None
     record(snapshot.project, Subject.EXPORTS, f"Deleted the snapshot {snapshot.name}.")
-    transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
 def snapshot_download(snapshot: Snapshot) -> StreamingHttpResponse:
-    if not snapshot.folder.is_dir():
-        raise Refused(f"The files of {snapshot.name} are missing from the data folder. Restore a backup, or delete it.")
-    return download(zip_chunks(snapshot.folder), f"{snapshot.project.slug}-{snapshot.name}.zip")
+    return download(zip_chunks(fetch_files(snapshot)), f"{snapshot.project.slug}-{snapshot.name}.zip")
 
 
 def _check_name(project: Project, name: str) -> None:
@@ -82,4 +80,4 @@ def _name_taken(name: str) -> Refused:
 def _twin_of(snapshot: Snapshot) -> Snapshot | None:
     same = {f"manifest__{key}": snapshot.manifest[key] for key in ("checksums", "acts", "language")}
     candidates = snapshot.project.snapshots.filter(**same).order_by("-id")
-    return next((twin for twin in candidates if twin.folder.is_dir()), None)
+    return next((twin for twin in candidates if is_stored(twin.folder)), None)

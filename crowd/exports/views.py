@@ -6,7 +6,8 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from crowd.errands.errand import Errand, start_errand
+from crowd.errands.errand import start_errand
+from crowd.errands.models import Errand
 from crowd.errands.pages import errand_page
 from crowd.exports.emptiness import why_empty
 from crowd.exports.exporting import check_topic, export_download

@@ -42,12 +42,9 @@ class Home:
         return self.path / "files"
 
     @property
-    def uploads(self) -> Path:
-        return self.files / "uploads"
-
-    @property
-    def errands(self) -> Path:
-        return self.path / "errands"
+    def copies(self) -> Path:
+        """Takes the place of `files` with STORAGE_URL. It is apart, so that no original is ever taken for a copy."""
+        return self.state / "copies"
 
     @property
     def backups(self) -> Path:

@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from django.conf import settings
 from django.db import connections
 
+from crowd.hosting.home import Home
 from crowd.hosting.schema import update_schema
+from crowd.storage.pairing import require_own_storage
 
 
 @contextmanager
@@ -14,6 +16,9 @@ def using_database() -> Iterator[None]:
     """Within this block the database is up, and has the current tables."""
     with running_database():
         update_schema()
+        if not settings.EMBEDDED_DATABASE:
+            Home(settings.HOME).prepare()
+            require_own_storage()
         yield
 
 

@@ -22,6 +22,7 @@ from crowd.hosting.home import Home
 from crowd.hosting.listening import is_healthy, listen, local_address
 from crowd.hosting.locks import locked
 from crowd.hosting.services import using_broker
+from crowd.storage.secret import pass_on_key
 from dialoguegraph.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -43,6 +44,7 @@ def serve(
         _adopt_address(home, listener)
         if site:
             caddy.configure(site, local_address(listener))
+        pass_on_key()
         links = make_links()
         backup = DailyBackup()
         if not project_slugs():

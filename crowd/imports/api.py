@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from crowd.api.views import ProjectView
 from crowd.imports.kinds import KINDS
 from crowd.imports.uploads import keep_upload, start_import
+from crowd.storage.files import remove
 from dialoguegraph.import_formats import FORMATS
 
 
@@ -45,4 +46,4 @@ class ImportsView(ProjectView):
             return Response(errand.result())
         finally:
             errand.discard()
-            path.unlink(missing_ok=True)
+            remove(path)

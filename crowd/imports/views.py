@@ -1,13 +1,11 @@
 """The import page: choose a file, see what was understood, confirm."""
 
-from pathlib import Path
-
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from crowd.errands.errand import Errand
+from crowd.errands.models import Errand
 from crowd.errands.pages import errand_page
 from crowd.imports.forms import ConfirmForm, UploadForm
 from crowd.imports.kinds import KINDS
@@ -56,7 +54,7 @@ def import_outcome(request: HttpRequest, project: Project, errand: Errand) -> Ht
     if report.stored:
         messages.success(request, " ".join([report.summary, *report.notes]))
         return redirect(SHOWN_ON[report.kind], project.slug)
-    confirm = ConfirmForm(initial={**chosen, "upload": Path(chosen["path"]).name})
+    confirm = ConfirmForm(initial=chosen)
     context = {"project": project, "report": report, "name": chosen["title"], "confirm": confirm}
     return render(request, "imports/preview.html", context)
 

@@ -16,6 +16,7 @@ from crowd.jobs.catalogue import describe_model, free_name
 from crowd.jobs.descriptions import check_description
 from crowd.jobs.models import TrainedModel
 from crowd.projects.models import Project
+from crowd.storage.files import fetch_files, publish, removed_on_failure
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import CARD_FILE, MODEL_FILE, read_model
 
@@ -29,8 +30,7 @@ MAX_OTHER_BYTES = 64 * 2**20
 
 def pack_model(model: TrainedModel) -> Iterator[bytes]:
     """The model's folder as a ZIP, in pieces, with the threshold that is in force."""
-    if not model.folder.is_dir():
-        raise Refused(f"The files of {model.name} are missing from {model.folder}.")
+    fetch_files(model)
     rewritten = {MODEL_FILE: orjson.dumps(describe_model(model), option=orjson.OPT_INDENT_2)}
     if model.threshold is not None and (card := model.folder / CARD_FILE).exists():
         note = f"\nAfter training, the threshold was moved to {model.threshold}. {MODEL_FILE} has the figures there.\n"
@@ -57,17 +57,15 @@ def upload_model(project: Project, file: IO[bytes], name: str = "") -> TrainedMo
     if TrainedModel.objects.filter(name=name).exists():
         raise Refused(f"There is already a model called '{name}'. Choose another name.", field="name")
     model = TrainedModel(project=project)
-    try:
+    with removed_on_failure(model.folder):
         unpack(file, model.folder)
         check_files(model.folder)
         saved = read_model(model.folder)
         check_description(saved)
         model.recipe, model.info = saved.recipe, asdict(saved)
         model.name = name or free_name(f"{project.slug}-{saved.recipe}-uploaded")
+        publish(model.folder)
         model.save()
-    except BaseException:
-        shutil.rmtree(model.folder, ignore_errors=True)
-        raise
     record(project, Subject.MODELS, f"Uploaded the model {model.name}.")
     return model
 

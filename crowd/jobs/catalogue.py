@@ -1,25 +1,45 @@
 """The installation's models: keeping, finding, adjusting and deleting them."""
 
 import shutil
+from contextlib import ExitStack
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from django.db import transaction
 
 from crowd.actions.changes import describe_changes
 from crowd.actions.log import Subject, record
 from crowd.jobs.models import ACTIVE, Job, TrainedModel
+from crowd.storage.files import publish, remove_on_commit, removed_on_failure
 from crowd.studies.needs import require_unneeded
 from dialoguegraph.errors import Refused
-from dialoguegraph.recipes import MODEL_FOLDER, SavedModel, read_model
+from dialoguegraph.recipes import MODEL_FOLDER, RECIPES, SavedModel, read_model
 
 
-def keep_trained_model(job: Job) -> None:
-    """Set `job.model` to what it trained. The files are copied, so that a crash here loses nothing."""
-    saved = read_model(job.folder / MODEL_FOLDER)
-    name = free_name(f"{job.project.slug}-{job.recipe}-{job.pk}")
-    job.model = TrainedModel(project=job.project, name=name, recipe=job.recipe, info=asdict(saved), path=job.path)
-    shutil.copytree(job.folder / MODEL_FOLDER, job.model.folder, dirs_exist_ok=True)
-    job.model.save()
+def keep_trained_models(job: Job, undo: ExitStack) -> None:
+    """Set `job.model` to what it trained, and `job.builds_on` to a classifier or discriminator that it trained first.
+
+    The files are copied, so that a crash here loses nothing. If `undo` ends with an error, the copies are removed.
+    """
+    folder, need = job.folder / MODEL_FOLDER, RECIPES[job.recipe].needs
+    sources = {"builds_on": folder / need} if need and not job.builds_on and (folder / need).is_dir() else {}
+    # All are published before any row is written, since a backup waits for that write's transaction.
+    models = {role: _publish(job, source, undo) for role, source in {**sources, "model": folder}.items()}
+    for role, model in models.items():
+        model.name = free_name(f"{job.project.slug}-{model.recipe}-{job.pk}")
+        model.save()
+        setattr(job, role, model)
+
+
+def _publish(job: Job, source: Path, undo: ExitStack) -> TrainedModel:
+    saved = read_model(source)
+    model = TrainedModel(project=job.project, recipe=saved.recipe, info=asdict(saved))
+    undo.enter_context(removed_on_failure(model.folder))
+    shutil.copytree(source, model.folder)
+    # The copy would otherwise look as if nobody had used it since training wrote it.
+    model.folder.touch()
+    publish(model.folder)
+    return model
 
 
 def free_name(wanted: str) -> str:
@@ -67,7 +87,7 @@ def delete_model(model: TrainedModel) -> None:
     if job := model.dependants.exclude(state=Job.State.DONE).first():
         raise Refused(f"Job {job.pk} builds on {model.name}. Let it finish, or delete it first.")
     require_unneeded(model.name)
+    remove_on_commit(model.folder)
     model.predictions.all().delete()
     model.delete()
     record(model.project, Subject.MODELS, f"Deleted the model {model.name}.")
-    transaction.on_commit(lambda: shutil.rmtree(model.folder, ignore_errors=True))

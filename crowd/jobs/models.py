@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from crowd.graph.models import UNCHECKED
-from dialoguegraph.recipes import RECIPES
+from dialoguegraph.recipes import EVENTS_FILE, RECIPES
 
 TAG = "tag"
 
@@ -68,6 +68,8 @@ class Job(models.Model):
     # Copied from the job's folder with each heartbeat, so that pages need not be on the machine that trains.
     progress = models.JSONField(default=dict)
     log = models.TextField(blank=True)
+    # With a shared storage, the files to go on from: `files` has each one's version, and `attempt` saved them.
+    saved = models.JSONField(default=dict)
 
     created_at = models.DateTimeField(auto_now_add=True)
     queued_at = models.DateTimeField(db_default=Now())
@@ -87,6 +89,11 @@ class Job(models.Model):
     @property
     def log_file(self) -> Path:
         return self.folder / "log.txt"
+
+    @property
+    def records(self) -> list[Path]:
+        """The files that only grow, and that stay once the job is done."""
+        return [self.log_file, self.folder / EVENTS_FILE]
 
     @property
     def is_active(self) -> bool:

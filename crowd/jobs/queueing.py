@@ -1,6 +1,5 @@
 """What an admin can ask of jobs: queue, cancel and resume."""
 
-import shutil
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,10 +9,12 @@ from django.db.models.functions import Now
 from crowd.actions.log import Subject, record
 from crowd.jobs.attempts import end_jobs
 from crowd.jobs.bases import choose_base
+from crowd.jobs.checkpoints import stored_checkpoints
 from crowd.jobs.messages import send_job
 from crowd.jobs.models import ACTIVE, STOPPED, TAG, Job, TrainedModel
 from crowd.jobs.routing import queue_of, training_advice
 from crowd.projects.models import Project
+from crowd.storage.files import remove_on_commit
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import need_of, resolve_settings
 
@@ -104,10 +105,12 @@ def resume_job(job: Job) -> Job:
     return announce(job)
 
 
+@transaction.atomic
 def delete_job(job: Job) -> None:
     """Forget a job that has ended, with its log and checkpoints. Its model stays."""
     deleted, _ = Job.objects.filter(pk=job.pk).exclude(state__in=ACTIVE).delete()
     if not deleted:
         raise Refused(f"Job {job.pk} has not ended. Cancel it first.")
     record(job.project, Subject.MODELS, f"Deleted job {job.pk}.")
-    transaction.on_commit(lambda: shutil.rmtree(job.folder, ignore_errors=True))
+    remove_on_commit(job.folder)
+    remove_on_commit(stored_checkpoints(job))

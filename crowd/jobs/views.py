@@ -11,6 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from crowd.exports.downloads import download
 from crowd.jobs.charts import stage_charts
+from crowd.jobs.checkpoints import read_log
 from crowd.jobs.comparison import compare_jobs
 from crowd.jobs.devices import offered_devices
 from crowd.jobs.figures import headline
@@ -90,7 +91,7 @@ def job(request: HttpRequest, project: Project, job_id: int) -> HttpResponse:
 @project_page
 def log(request: HttpRequest, project: Project, job_id: int) -> HttpResponseBase:
     job = get_object_or_404(project.jobs, pk=job_id)
-    return download(job.log_file.read_bytes() if job.log_file.exists() else job.log.encode(), f"job-{job.pk}.txt")
+    return download(read_log(job), f"job-{job.pk}.txt")
 
 
 @project_page

@@ -34,7 +34,8 @@ def wait_for_job(job: Job) -> Job:
         with suppress(Refused):
             cancel_job(job)
     if job.state == Job.State.FAILED:
-        raise Refused(f"Job {job.pk} failed. {job.error}\nIts log is {job.log_file}")
+        log = job.log_file if job.log_file.exists() else "on the job's page."
+        raise Refused(f"Job {job.pk} failed. {job.error}\nIts log is {log}")
     if job.state == Job.State.CANCELLED:
         raise Refused(f"Job {job.pk} was cancelled. To go on from its last checkpoint: {resume_command(job)}")
     return job

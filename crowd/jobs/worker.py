@@ -16,6 +16,7 @@ from crowd.jobs.models import Job, Queue
 from crowd.jobs.repeating import repeating
 from crowd.jobs.routing import line_of
 from crowd.jobs.running import run_job
+from crowd.storage.tidying import TIDY_SECONDS, tidy
 
 SWEEP_SECONDS = 2
 
@@ -43,7 +44,7 @@ def run_worker(devices: list[LocalDevice], queue: Queue) -> None:
         quiet=True,
     )
     try:
-        with repeating(lambda: sweep(devices, queue), SWEEP_SECONDS):
+        with repeating(lambda: sweep(devices, queue), SWEEP_SECONDS), repeating(tidy, TIDY_SECONDS):
             worker.start()
     finally:
         leaving.set()

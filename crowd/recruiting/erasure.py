@@ -12,7 +12,7 @@ from crowd.accounts.models import Worker
 from crowd.actions.log import Subject, record
 from crowd.backups.history import Backup, known_backups
 from crowd.backups.manifest import Held
-from crowd.errands.errand import errands_of, withdraw_errands
+from crowd.errands.errand import withdraw_errands
 from crowd.exports.models import Snapshot
 from crowd.graph.removal import remove_utterances
 from crowd.imports.uploads import uploads_of
@@ -20,6 +20,7 @@ from crowd.pay.ledger import owed_to
 from crowd.projects.models import Project
 from crowd.recruiting.models import Erasure, Feedback, Visit
 from crowd.recruiting.workers import revoke_links
+from crowd.storage.files import fetch, remove
 from crowd.studies.removal import count_chats, erase_chats
 from crowd.work.locks import lock_joining, lock_project
 from crowd.work.models import Task
@@ -75,7 +76,7 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
 def _delete_temporary_files(project: Project) -> None:
     withdraw_errands(project)
     for upload in uploads_of(project):
-        upload.unlink(missing_ok=True)
+        remove(upload)
 
 
 def find_traces(worker: Worker) -> Traces:
@@ -96,7 +97,7 @@ def find_traces(worker: Worker) -> Traces:
     erasure = Erasure.objects.filter(worker=worker).first()
     first_chat = worker.tasks.aggregate(first=Min("chats__created_at"))["first"]
     first_text = min(filter(None, [since, first_chat]), default=None)
-    backups = [backup.path for backup in _backups_holding(worker, erasure, first_text, models)]
+    backups = _backups_holding(worker, erasure, first_text, models)
     return Traces(
         erased=erasure is not None,
         utterances=written["intact"],
@@ -104,9 +105,9 @@ def find_traces(worker: Worker) -> Traces:
         unpaid=owed_to(worker),
         snapshots=snapshots,
         models=models,
-        backups=[str(path) for path in backups if path.exists()],
-        moved_backups=sum(not path.exists() for path in backups),
-        temporary_files=len(errands_of(project)) + len(uploads_of(project)),
+        backups=[str(backup.path) for backup in backups if backup.exists()],
+        moved_backups=sum(not backup.exists() for backup in backups),
+        temporary_files=project.errands.count() + len(uploads_of(project)),
     )
 
 
@@ -135,4 +136,5 @@ def _holds(snapshot: Snapshot, worker: Worker) -> bool:
     from pyarrow import parquet
 
     theirs = [("author", "=", worker.pseudonym), ("text", "!=", ERASED)]
-    return parquet.read_table(snapshot.folder / "utterances.parquet", columns=["author"], filters=theirs).num_rows > 0
+    utterances = fetch(snapshot.folder) / "utterances.parquet"
+    return parquet.read_table(utterances, columns=["author"], filters=theirs).num_rows > 0

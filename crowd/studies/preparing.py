@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from crowd.chat import bots
-from crowd.errands.errand import Errand, find_errand, start_errand
+from crowd.errands.errand import find_errand, start_errand
+from crowd.errands.models import Errand
 from crowd.graph.walks import dialogue_up_to
 from crowd.projects.models import Project
 from crowd.studies.asking import next_lines, note_ending

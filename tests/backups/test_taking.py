@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from crowd.backups import history as history_module
 from crowd.backups import tables
 from crowd.backups.history import Occasion, known_backups
 from crowd.backups.taking import keep_backup, save_backup
@@ -16,6 +15,7 @@ from crowd.exports.snapshots import delete_snapshot, take_snapshot
 from crowd.jobs.catalogue import delete_model
 from crowd.management.commands.backup import Command
 from crowd.recruiting.erasure import erase_worker, find_traces
+from crowd.storage import copies
 from crowd.writing.openers import add_openers
 from dialoguegraph.errors import Refused
 from tests.factories import make_workers, signed_in, write
@@ -60,7 +60,7 @@ def test_history_is_bounded_and_holds_each_model_once(project, history, settings
 
 def test_a_disk_that_is_nearly_full_gets_no_backup_and_keeps_the_last(project, history, monkeypatch):
     last = keep_backup(Occasion.DAILY)
-    monkeypatch.setattr(history_module, "SPARE_BYTES", shutil.disk_usage(history).total)
+    monkeypatch.setattr(copies, "SPARE_BYTES", shutil.disk_usage(history).total)
     with pytest.raises(Refused, match="Make room"):
         keep_backup(Occasion.DAILY)
     assert list(history.iterdir()) == [last.path]

@@ -11,9 +11,9 @@ from django.db import connection
 from crowd.jobs import running
 from crowd.jobs.devices import LocalDevice
 from crowd.jobs.progress import LOG_TAIL_BYTES, read_tail
-from crowd.jobs.queueing import cancel_job
+from crowd.jobs.queueing import cancel_job, queue_training
 from tests.factories import make_project
-from tests.jobs.samples import fresh, is_alive, make_job, model_files, until
+from tests.jobs.samples import TOPIC, fresh, is_alive, make_job, model_files, until
 
 
 @pytest.fixture
@@ -67,7 +67,8 @@ def test_no_child_of_a_job_outlives_it(run):
     until(lambda: not psutil.pid_exists(int(job.log)) or not is_alive(psutil.Process(int(job.log))), 30)
 
 
-def test_a_job_cancelled_as_it_finishes_leaves_no_model_and_keeps_its_work(job, run, monkeypatch):
+def test_a_job_cancelled_as_it_finishes_leaves_no_model_and_keeps_its_work(job, run, monkeypatch, settings):
+    models = set(settings.MEDIA_ROOT.glob("models/*"))
     (job.folder / "model").mkdir(parents=True)
     for name, content in model_files().items():
         (job.folder / "model" / name).write_bytes(content)
@@ -75,6 +76,21 @@ def test_a_job_cancelled_as_it_finishes_leaves_no_model_and_keeps_its_work(job, 
     monkeypatch.setattr(running.Attempt, "finish", lambda attempt: (cancel_job(job), finish(attempt)))
     assert (run("").state, job.project.trained_models.count()) == ("cancelled", 0)
     assert (job.folder / "model" / "model.json").exists()
+    assert set(settings.MEDIA_ROOT.glob("models/*")) == models
+
+
+def test_a_discriminator_that_a_job_trained_on_the_way_is_listed_and_the_next_job_builds_on_it(job, run):
+    job.project.jobs.update(recipe="plato")
+    for folder, description in [("model", {**TOPIC, "recipe": "plato"}), ("model/topic", TOPIC)]:
+        (job.folder / folder).mkdir(parents=True)
+        for name, content in model_files(description).items():
+            (job.folder / folder / name).write_bytes(content)
+    base = run("").builds_on
+    assert (base.name, queue_training(job.project, "plato", "tiny", {}).builds_on) == (
+        f"{job.project.slug}-topic-{job.pk}",
+        base,
+    )
+    assert {path.name: path.read_bytes() for path in base.folder.iterdir()} == model_files(TOPIC)
 
 
 def test_a_folder_that_cannot_be_written_fails_the_job_with_the_cause(job, run):

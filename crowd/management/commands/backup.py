@@ -5,7 +5,8 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 
-from crowd.backups.history import Backup, Occasion, known_backups
+from crowd.backups.history import Backup, Occasion, has_todays_backup, known_backups
+from crowd.backups.stored import changing_history
 from crowd.backups.tables import project_slugs
 from crowd.management import base
 from dialoguegraph.errors import Refused
@@ -17,15 +18,16 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         what = parser.add_mutually_exclusive_group(required=True)
         what.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the ZIP file to write")
-        what.add_argument("--daily", action="store_true", help="add to the data folder's history, as serve does")
+        what.add_argument("--daily", action="store_true", help="add to the history of backups, as serve does")
         what.add_argument("--list", action="store_true", help="list the backups instead")
+        parser.add_argument("--if-due", action="store_true", help="with --daily, do nothing if today's is made")
 
     def needs_database(self, options: dict[str, Any]) -> bool:
         return not options["list"]
 
     def run(self, file: Path | None, daily: bool, **options: Any) -> base.Result:
         if options["list"]:
-            backups = [backup for backup in known_backups() if backup.path.exists()]
+            backups = [backup for backup in known_backups() if backup.exists()]
             return base.Result(
                 list(map(present, backups)), "\n".join(map(line, backups)) or "There are no backups yet."
             )
@@ -39,7 +41,10 @@ class Command(base.Command):
         else:
             os.nice(10)
             try:
-                backup = keep_backup(Occasion.DAILY)
+                with changing_history():
+                    if options["if_due"] and has_todays_backup():
+                        return base.Result(None, "Today's backup has been made.")
+                    backup = keep_backup(Occasion.DAILY)
             except (Refused, OSError) as error:
                 raise Refused(f"The daily backup failed. {error}") from error
         return base.Result(present(backup), line(backup), notes=backup.manifest.warnings)

@@ -6,6 +6,7 @@ from crowd.exports.snapshots import take_snapshot
 from crowd.jobs.catalogue import find_model
 from crowd.jobs.process import run_in_front
 from crowd.management import base
+from crowd.storage.files import fetch_files
 from dialoguegraph.chat import require_generator
 from dialoguegraph.chat_options import add_evaluation_options
 
@@ -24,6 +25,6 @@ class Command(base.Command):
         project = models[0].project
         # An utterance keeps its split, so a later snapshot is as fair as one that has been deleted.
         snapshot = project.snapshots.filter(name=models[0].info["snapshot"]).first() or take_snapshot(project)
-        arguments = ["evaluate", f"--data={snapshot.folder}", f"--replies={replies}", f"--dialogues={dialogues}"]
+        arguments = ["evaluate", f"--data={fetch_files(snapshot)}", f"--replies={replies}", f"--dialogues={dialogues}"]
         arguments += [f"--{flag}" for flag in ("latex", "json") if options[flag]]
-        run_in_front([*arguments, "--", *(f"{model.name}={model.folder}" for model in models)])
+        run_in_front([*arguments, "--", *(f"{model.name}={fetch_files(model)}" for model in models)])

@@ -9,7 +9,7 @@ class Command(base.Command):
     help = "Bring back everything in a backup. Stop serve first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE", help="a backup's file or folder")
+        parser.add_argument("file", type=Path, metavar="FILE", help="a file or folder, or a name from backup --list")
         parser.add_argument("--replace", action="store_true", help="replace the data here, after backing it up")
 
     def needs_database(self, options: dict[str, Any]) -> bool:

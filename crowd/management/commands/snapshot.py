@@ -6,6 +6,7 @@ from crowd.exports.models import Snapshot
 from crowd.exports.snapshots import delete_snapshot, take_snapshot
 from crowd.management.base import ProjectCommand, Result
 from crowd.projects.models import Project
+from crowd.storage.files import place_of
 from dialoguegraph.errors import Refused
 
 
@@ -34,9 +35,10 @@ class Command(ProjectCommand):
 
 
 def present(snapshot: Snapshot) -> dict[str, Any]:
-    return {"name": snapshot.name, "folder": str(snapshot.folder), "counts": snapshot.counts, "size": snapshot.size}
+    folder = place_of(snapshot.folder)
+    return {"name": snapshot.name, "folder": folder, "counts": snapshot.counts, "size": snapshot.size}
 
 
 def line(snapshot: Snapshot) -> str:
-    counts = snapshot.counts
-    return f"{snapshot.name}: {counts['utterances']:,} utterances and {counts['labels']:,} labels in {snapshot.folder}"
+    counts, folder = snapshot.counts, place_of(snapshot.folder)
+    return f"{snapshot.name}: {counts['utterances']:,} utterances and {counts['labels']:,} labels in {folder}"

@@ -1,6 +1,7 @@
 import logging
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 
 from crowd.jobs.devices import local_devices
@@ -21,6 +22,8 @@ class Command(base.Command):
     def run(self, queue: str | None, **options: Any) -> None:
         from crowd.jobs.worker import run_worker
 
+        # A wrong STORAGE_URL shows now, and not in the first job.
+        str(settings.SECRET_KEY)
         try:
             require_training_libraries()
         except Refused as refusal:

@@ -4,15 +4,14 @@ import shutil
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from crowd.hosting.home import Home
-from crowd.imports.uploads import find_upload, keep_upload
+from crowd.imports.uploads import discard_old_uploads, find_upload, keep_upload
 from dialoguegraph.errors import Refused
 from tests.factories import api_headers, make_project
 
 
 @pytest.fixture(autouse=True)
 def uploads(settings):
-    folder = Home(settings.HOME).uploads
+    folder = settings.MEDIA_ROOT / "uploads"
     shutil.rmtree(folder, ignore_errors=True)
     return folder
 
@@ -50,5 +49,5 @@ def test_an_upload_that_nobody_confirmed_is_cleared_away(db, uploads):
     project = make_project()
     old, recent = keep_upload(project, upload("old")), keep_upload(project, upload("recent"))
     os.utime(old, (0, 0))
-    new = keep_upload(project, upload("new"))
-    assert set(uploads.iterdir()) == {recent, new}
+    discard_old_uploads()
+    assert list(uploads.iterdir()) == [recent]

@@ -8,7 +8,7 @@ from django.core.files.base import ContentFile
 from crowd.accounts.links import find_link
 from crowd.audit.rules import audit
 from crowd.errands import errand
-from crowd.errands.errand import errands_of, start_errand
+from crowd.errands.errand import start_errand
 from crowd.exports.prepared import prepare
 from crowd.exports.snapshots import take_snapshot
 from crowd.imports.uploads import keep_upload
@@ -119,7 +119,7 @@ def test_erasing_deletes_the_projects_uploads_and_prepared_exports_even_one_unde
     under_way = start_errand(project, prepare, kind="pairs")
     assert find_traces(writer).temporary_files == 3
     erase_worker(writer, erase_text=True)
-    assert ([upload.exists() for upload in uploads], errands_of(project)) == ([False, True], [under_way])
+    assert ([upload.exists() for upload in uploads], [*project.errands.all()]) == ([False, True], [under_way])
     with contextlib.suppress(Refused):
         under_way.result()
-    assert errands_of(project) == []
+    assert (project.errands.count(), under_way.folder.exists()) == (0, False)

@@ -1,0 +1,53 @@
+import pytest
+
+from crowd.backups import restoring
+from crowd.backups.history import Occasion, has_todays_backup, known_backups
+from crowd.backups.restoring import restore_backup
+from crowd.backups.taking import keep_backup
+from crowd.backups.unpacking import read_manifest, unpacked
+from crowd.jobs.catalogue import delete_model
+from crowd.storage.files import delete_all, fetch
+from crowd.storage.pairing import require_own_storage
+from crowd.storage.secret import read_key, replace_key
+from dialoguegraph.errors import Refused
+from tests.factories import make_project
+from tests.jobs.samples import make_model, model_files
+
+
+@pytest.fixture
+def project(transactional_db, site, settings, monkeypatch):
+    monkeypatch.setattr(restoring, "APPLICATION", "nobody")
+    require_own_storage()
+    settings.SECRET_KEY, settings.BACKUP_DAYS = read_key(), 2
+    return make_project("chat")
+
+
+def test_the_history_is_in_the_storage_is_bounded_and_holds_each_model_once(project, site, settings):
+    doomed, _kept = make_model(project), make_model(project)
+    keep_backup(Occasion.DAILY)
+    delete_model(doomed)
+    site.go_to("two")
+    second = keep_backup(Occasion.DAILY)
+    assert (site.stored("backed-up").count("model.json"), list(settings.MEDIA_ROOT.glob("*/*"))) == (2, [])
+    delete_all("backed-up")
+    with pytest.raises(Refused, match="damaged"), unpacked(second.path, read_manifest(second.path)):
+        pass
+    third = keep_backup(Occasion.DAILY)
+    site.go_to("three")
+    assert (known_backups(), has_todays_backup()) == ([second, third], True)
+    assert site.stored("backed-up").count("model.json") == 1
+
+
+def test_a_stored_backup_is_restored_by_name_on_another_machine(project, site):
+    model, key = make_model(project), read_key()
+    site.go_to("two")
+    backup = keep_backup(Occasion.DAILY)
+    delete_model(project.trained_models.get())
+    make_model(project)
+    replace_key("later")
+    site.go_to("restoring")
+    restore_backup(backup.path, replace=True)
+    site.go_to("serving")
+    require_own_storage()
+    assert (project.trained_models.get(), read_key(), site.stored("models").count("model.json")) == (model, key, 1)
+    assert {path.name: path.read_bytes() for path in fetch(model.folder).iterdir()} == model_files()
