@@ -1,65 +1,74 @@
-"""Simulated workers that call the worker API over real connections, as fast as it answers."""
+"""Simulated workers of this product."""
 
-import asyncio
 import random
-import statistics
-import time
-from dataclasses import dataclass, field
+import re
 from typing import Any
 
-import aiohttp
 import orjson
-import uvloop
+
+from benchmarks.load import Client, Run, drive
 
 WORDS = "we you they went saw liked made the a that weekend garden train dinner film rain river again yesterday".split()  # noqa: SIM905
-PAUSE_WHEN_IDLE = 0.5
+# Of a dialogue to label.
+TURNS = 9
+# What Chromium adds to a page's request.
+BROWSER = {
+    "User-Agent": "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0 Safari/537.36",
+    "Accept-Language": "en",
+    "Sec-Fetch-Dest": "empty",
+    "Sec-Fetch-Mode": "cors",
+    "Sec-Fetch-Site": "same-origin",
+    "Sec-CH-UA": '"Chromium";v="140"',
+    "Sec-CH-UA-Mobile": "?0",
+    "Sec-CH-UA-Platform": '"Linux"',
+}
+
+
+def sentence() -> str:
+    return " ".join(random.choices(WORDS, k=random.randint(6, 14))) + "."
 
 
 def ordinary_answer(task: dict[str, Any]) -> dict[str, Any]:
     if task["kind"] == "write":
-        return {"text": " ".join(random.choices(WORDS, k=random.randint(6, 14))) + "."}
+        return {"text": sentence()}
     return {"labels": {target: random.choice(task["choices"]) for target in task["targets"]}}
 
 
-@dataclass
-class Run:
-    """The time that each answer-and-next cycle took, and the whole run."""
+class ApiWorker(Client):
+    def __init__(self, url: str, slug: str, kind: str, token: str) -> None:
+        super().__init__(url)
+        self.slug, self.kind, self.token = slug, kind, token
+        self.headers = {"Authorization": f"Bearer {token}"}
 
-    cycles: list[float] = field(default_factory=list)
-    seconds: float = 0
+    async def ask(self) -> None:
+        await self._call(f"projects/{self.slug}/next", {"kind": self.kind})
 
-    def __str__(self) -> str:
-        cuts = statistics.quantiles(self.cycles, n=100)
-        rate = len(self.cycles) / self.seconds
-        return f"{rate:6.0f} cycles/s   p50 {cuts[49] * 1000:4.0f} ms   p99 {cuts[98] * 1000:4.0f} ms"
+    async def answer(self) -> None:
+        await self._call(f"tasks/{self.task['id']}/answer", ordinary_answer(self.task))
+
+    async def _call(self, path: str, body: dict[str, Any]) -> None:
+        reply = await self.post(f"/api/v1/{path}", body, self.headers)
+        self.task, self.finished = reply["task"], reply["reason"] == "finished"
+
+
+class PageWorker(ApiWorker):
+    """Opens their link and presses Start. The desk then stays loaded, and makes one call a cycle (`desk/api.js`)."""
+
+    async def sign_in(self) -> None:
+        link = f"/join/{self.token}"
+        csrf = re.findall(r'name="csrfmiddlewaretoken" value="(\w+)"', await self.fetch(link))[-1]
+        desk = await self.fetch(link, {"csrfmiddlewaretoken": csrf})
+        (setup,) = re.findall(r'<script id="setup" type="application/json">(.*?)</script>', desk)
+        self.headers = {
+            **BROWSER,
+            "Authorization": f"Bearer {orjson.loads(setup)['token']}",
+            "Origin": self.url,
+            "Referer": f"{self.url}/w/{self.slug}/",
+        }
+        # The desk's calls carry no cookie.
+        self.http.cookie_jar.clear()
 
 
 def work(url: str, slug: str, kind: str, tokens: list[str], seconds: float, pause: float = 0) -> Run:
-    """Let each token's worker answer tasks, `pause` apart on average, until the time is up or no work can appear."""
-    run = Run()
-    started = time.perf_counter()
-
-    async def one_worker(token: str) -> None:
-        async with aiohttp.ClientSession(f"{url}/api/v1/", headers={"Authorization": f"Bearer {token}"}) as session:
-
-            async def call(path: str, body: dict[str, Any]) -> dict[str, Any]:
-                async with session.post(path, json=body, raise_for_status=True) as response:
-                    return orjson.loads(await response.read())
-
-            reply = await call(f"projects/{slug}/next", {"kind": kind})
-            while (now := time.perf_counter()) < started + seconds and reply["reason"] != "finished":
-                if task := reply["task"]:
-                    reply = await call(f"tasks/{task['id']}/answer", ordinary_answer(task))
-                    run.cycles.append(time.perf_counter() - now)
-                    if pause:
-                        await asyncio.sleep(random.uniform(0, 2 * pause))
-                else:
-                    await asyncio.sleep(PAUSE_WHEN_IDLE)
-                    reply = await call(f"projects/{slug}/next", {"kind": kind})
-
-    async def crowd() -> None:
-        await asyncio.gather(*map(one_worker, tokens))
-
-    uvloop.run(crowd())
-    run.seconds = time.perf_counter() - started
-    return run
+    """Let each token's worker answer tasks through the API."""
+    return drive([ApiWorker(url, slug, kind, token) for token in tokens], seconds, pause)

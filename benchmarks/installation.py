@@ -98,12 +98,23 @@ class Installation:
 
 
 @contextmanager
-def throwaway_installation(**variables: str) -> Iterator[Installation]:
-    """An empty installation with these environment variables. Afterwards it is stopped and deleted."""
-    with tempfile.TemporaryDirectory(prefix="dialoguegraph-") as folder, ExitStack() as cleanup:
-        os.chmod(folder, 0o711)
-        installation = Installation(Path(folder).resolve(), cleanup, variables)
+def installation_in(folder: Path, **variables: str) -> Iterator[Installation]:
+    """The installation in this folder, with these environment variables. Afterwards it is stopped."""
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o711)
+    with ExitStack() as cleanup:
+        installation = Installation(folder.resolve(), cleanup, variables)
         try:
             yield installation
         finally:
             installation.stop()
+
+
+@contextmanager
+def throwaway_installation(**variables: str) -> Iterator[Installation]:
+    """An empty installation, which is deleted afterwards."""
+    with (
+        tempfile.TemporaryDirectory(prefix="dialoguegraph-") as folder,
+        installation_in(Path(folder), **variables) as installation,
+    ):
+        yield installation

@@ -1,55 +1,115 @@
-"""Answer-and-next cycles a second through the worker API, with durable commits, checks and pay on.
+"""Answer-and-next cycles a second, with durable commits, checks and pay on, beside Potato with the same labelling.
 
-The clients share the machine with the server. Every scenario ends with `audit`.
+The clients share the machine with the server. Each of our scenarios ends with `audit`, and Potato's with a count of
+the labels that it stored. The ratios in CPU time are the ones to go by on a busy machine.
 """
 
 import argparse
+import sys
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
 
-from benchmarks.clients import work
+from benchmarks import potato
+from benchmarks.clients import TURNS, ApiWorker, PageWorker, sentence
 from benchmarks.installation import Installation, throwaway_installation
+from benchmarks.load import Client, Run, drive
+from benchmarks.usage import Parts, parts_of
 
 TOPICS = 50
 UNTIL_FINISHED = 600
+WARM_UP = 1.5
+ROUTES = {"API": ApiWorker, "pages": PageWorker}
+MOST_CYCLES_A_SECOND = 1200
+
+
+def dialogues_for(seconds: float) -> int:
+    """Enough for so long, when three people label each."""
+    return round(MOST_CYCLES_A_SECOND / 3 * (seconds + WARM_UP))
+
+
+def add_topics(installation: Installation, slug: str) -> None:
+    topics = installation.folder / "topics.csv"
+    topics.write_text("topic,opener\n" + "".join(f"Topic {n},What do you think of {n}?\n" for n in range(TOPICS)))
+    installation.run("import_topics", slug, topics)
 
 
 def open_project(installation: Installation, slug: str, *settings: object) -> None:
-    topics = installation.folder / "topics.csv"
-    topics.write_text("topic,opener\n" + "".join(f"Topic {n},What do you think of {n}?\n" for n in range(TOPICS)))
     installation.run("create_project", slug, *settings)
-    installation.run("import_topics", slug, topics)
+    add_topics(installation, slug)
+
+
+def open_labelling(installation: Installation, slug: str, dialogues: int) -> None:
+    corpus = installation.folder / "corpus.jsonl"
+    lines = range(dialogues * TURNS)
+    rows = ({"id": str(n), "parent_id": str(n - 1) if n % TURNS else None, "text": sentence()} for n in lines)
+    corpus.write_bytes(b"\n".join(map(orjson.dumps, rows)))
+    installation.run("create_project", slug)
+    installation.run("import_dialogues", slug, corpus)
+    installation.run("open_labelling", slug)
 
 
 def invite(installation: Installation, slug: str, role: str, count: int) -> list[str]:
     return [person["token"] for person in installation.json("invite", slug, "--role", role, "--count", count)]
 
 
+def hire(installation: Installation, slug: str, kind: str, count: int, route: str = "API") -> list[ApiWorker]:
+    """Annotators, or writers of both roles."""
+    roles = ["annotator"] if kind == "label" else ["A", "B"]
+    tokens = [token for role in roles for token in invite(installation, slug, role, count // len(roles))]
+    return [ROUTES[route](installation.url, slug, kind, token) for token in tokens]
+
+
+def measure(title: str, clients: Sequence[Client], seconds: float, parts: Parts) -> Run:
+    drive(clients, WARM_UP)
+    run = drive(clients, seconds, parts=parts)
+    print(f"{title:28}{run}", flush=True)
+    return run
+
+
+def time_potato(workers: int, seconds: float) -> dict[str, Run]:
+    runs, answers = {}, 0
+    with potato.running_potato(dialogues_for(len(ROUTES) * seconds)) as server:
+        for route, annotator in potato.ROUTES.items():
+            clients = [annotator(server.url, f"{route}-{number}") for number in range(workers)]
+            runs[route] = measure(f"Potato, {route}", clients, seconds, server.parts)
+            answers += sum(client.answers for client in clients)
+        if (stored := server.stored_labels()) != answers * TURNS:
+            sys.exit(f"Potato stored {stored:,} of {answers * TURNS:,} labels.")
+    return runs
+
+
+def time_ours(installation: Installation, scenario: str, workers: int, seconds: float) -> dict[str, Run]:
+    if scenario == "label":
+        open_labelling(installation, scenario, dialogues_for(len(ROUTES) * seconds))
+    else:
+        caps = ["--max-utterances", 10**6, "--max-spend", 10**8] if scenario == "capped" else []
+        open_project(installation, scenario, *caps)
+    runs = {}
+    for route in ["API"] if scenario == "capped" else ROUTES:
+        clients = hire(installation, scenario, "label" if scenario == "label" else "write", workers, route)
+        runs[route] = measure(f"{scenario}, {route}", clients, seconds, parts_of(installation))
+    installation.run("audit", scenario)
+    return runs
+
+
+def compare(ours: dict[str, dict[str, Run]], theirs: dict[str, Run]) -> None:
+    for scenario, runs in ours.items():
+        for their_route, peer in theirs.items():
+            route = "pages" if their_route == "pages" else "API"
+            if run := runs.get(route):
+                print(
+                    f"{f'{scenario}, {route}':16}{run.rate / peer.rate:5.1f} times the cycles of Potato's "
+                    f"{their_route:10}{peer.cpu_ms / run.cpu_ms:5.1f} times as many for the server's CPU time"
+                )
+
+
 def write(installation: Installation, slug: str, workers: int, seconds: float, *settings: object) -> None:
     open_project(installation, slug, *settings)
-    tokens = invite(installation, slug, "A", workers // 2) + invite(installation, slug, "B", workers // 2)
-    print(f"{slug:20}{work(installation.url, slug, 'write', tokens, seconds)}", flush=True)
-    installation.run("audit", slug)
-
-
-def label(installation: Installation, workers: int, seconds: float, utterances: int, ahead: int) -> None:
-    slug, corpus = "label", installation.folder / "corpus.jsonl"
-    rows = ({"id": str(n), "parent_id": str(n - 1) if n % 9 else None, "text": f"Line {n}"} for n in range(utterances))
-    corpus.write_bytes(b"\n".join(map(orjson.dumps, rows)))
-    installation.run("create_project", slug)
-    installation.run("import_dialogues", slug, corpus)
-    installation.run("open_labelling", slug)
-    tokens = invite(installation, slug, "annotator", workers)
-    print(f"{slug:20}{work(installation.url, slug, 'label', tokens, seconds)}", flush=True)
-    if ahead:
-        leader = invite(installation, slug, "annotator", 1)
-        print(f"{'one annotator':20}{(run := work(installation.url, slug, 'label', leader, 3))}", flush=True)
-        done = len(run.cycles) * 9
-        while done < ahead:
-            done += len((run := work(installation.url, slug, "label", leader, 3)).cycles) * 9
-        print(f"{f'{done:,} ahead':20}{run}", flush=True)
+    run = drive(hire(installation, slug, "write", workers), seconds, parts=parts_of(installation))
+    print(f"{slug:28}{run}", flush=True)
     installation.run("audit", slug)
 
 
@@ -64,7 +124,7 @@ def describe_growth(installation: Installation, slug: str) -> None:
     per_topic = Counter(path["topic"] for path in paths).values()
     splits = Counter(row["split"] for row in written.values())
     print(
-        f"{'':20}{len(written):,} written, {len(complete) / len(written):.1%} of them on {len(paths):,} complete "
+        f"{'':28}{len(written):,} written, {len(complete) / len(written):.1%} of them on {len(paths):,} complete "
         f"dialogues; {len(per_topic)} topics have {min(per_topic)} to {max(per_topic)} each; "
         + ", ".join(f"{split} {count / len(written):.1%}" for split, count in splits.most_common())
     )
@@ -73,21 +133,15 @@ def describe_growth(installation: Installation, slug: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int, default=60)
-    parser.add_argument("--seconds", type=float, default=15, help="of each timed scenario")
-    parser.add_argument("--utterances", type=int, default=200_000, help="in the project that is labelled")
-    parser.add_argument("--ahead", type=int, default=0, help="also let one annotator get this many items ahead")
-    scenarios = ["write", "capped", "label", "budget", "fill"]
-    parser.add_argument("--only", nargs="+", choices=scenarios, default=scenarios)
+    parser.add_argument("--seconds", type=float, default=10, help="of each timed scenario")
+    timed = ["write", "capped", "label"]
+    parser.add_argument("--only", nargs="+", choices=["potato", *timed, "budget", "fill"], default=["potato", *timed])
     options = parser.parse_args()
+    theirs = time_potato(options.workers, options.seconds) if "potato" in options.only else {}
     with throwaway_installation() as installation:
         installation.serve()
-        if "write" in options.only:
-            write(installation, "write", options.workers, options.seconds)
-        if "capped" in options.only:
-            caps = ["--max-utterances", 10**6, "--max-spend", 10**8]
-            write(installation, "write-under-caps", options.workers, options.seconds, *caps)
-        if "label" in options.only:
-            label(installation, options.workers, options.seconds, options.utterances, options.ahead)
+        chosen = [scenario for scenario in timed if scenario in options.only]
+        compare({name: time_ours(installation, name, options.workers, options.seconds) for name in chosen}, theirs)
         if "budget" in options.only:
             write(installation, "budget-of-5000", options.workers, UNTIL_FINISHED, "--max-utterances", 5000)
             describe_growth(installation, "budget-of-5000")
