@@ -9,10 +9,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
+
+from benchmarks.corpus import synthetic_corpus
 from benchmarks.installation import Installation, installation_in, throwaway_installation
+from dialoguegraph.writing.tables import save_table
 
 SLUG = "campaign"
-LARGE = 1_700_000
+MODEL_FILE = "tiny-model.zip"
+# The small one is a single full tree.
+SMALL, LARGE = 9_841, 1_700_000
 
 
 def add_options(parser: argparse.ArgumentParser, rows: int = LARGE) -> None:
@@ -33,6 +39,26 @@ def served_campaign(rows: int, keep: Path | None) -> Iterator[Installation]:
         os.sync()
         installation.serve()
         yield installation
+
+
+def tiny_model(keep: Path | None) -> bytes:
+    """The file of a generator that has learnt next to nothing, for the pages that show one."""
+    if keep and (keep / MODEL_FILE).exists():
+        return (keep / MODEL_FILE).read_bytes()
+    with throwaway_installation() as installation:
+        url = installation.serve()
+        save_table(synthetic_corpus(1000, "linear"), corpus := installation.folder / "corpus.parquet")
+        installation.run("create_project", "tiny")
+        installation.run("import_dialogues", "tiny", corpus)
+        name = installation.json("train", "tiny", "plato", "--preset", "tiny", "--wait")["model"]
+        token = {"Authorization": f"Bearer {installation.json('api_token')}"}
+        model = (
+            httpx.get(f"{url}/api/v1/projects/tiny/models/{name}/download", headers=token).raise_for_status().content
+        )
+    if keep:
+        keep.mkdir(parents=True, exist_ok=True)
+        (keep / MODEL_FILE).write_bytes(model)
+    return model
 
 
 def _kept(folder: Path, rows: int) -> Path:

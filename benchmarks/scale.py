@@ -12,6 +12,7 @@ from benchmarks.load import Run, drive
 from benchmarks.usage import parts_of
 from benchmarks.workers import WARM_UP, add_topics, dialogues_for, hire, measure, open_labelling
 
+# The smallest campaign that has enough left to label.
 SMALL = 50_000
 ROUNDS = 2
 AHEAD = "ahead"

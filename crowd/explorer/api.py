@@ -42,10 +42,8 @@ class Search(ProjectView):
     def get(self, request: Request, slug: str) -> Response:
         """The utterances that contain some text, oldest first and 50 at a time."""
         asked = self.parse(SearchQuery)
-        utterances = self.project.utterances.all()
-        if "topic" in asked:
-            utterances = utterances.filter(topic=self.project.topics.get(name=asked["topic"]))
-        return Response(FoundPage(search(utterances, asked["q"], asked["after"])).data)
+        topic = self.project.topics.get(name=asked["topic"]) if "topic" in asked else None
+        return Response(FoundPage(search(self.project, asked["q"], topic, asked["after"])).data)
 
 
 class CorpusStatistics(ProjectView):

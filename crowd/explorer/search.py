@@ -1,6 +1,6 @@
 """Finding utterances that contain some text.
 
-This is one pass over the project's text, with no index. A trigram index cannot find one or two characters, which is a
+This is at most one pass over the project's text, with no index. A trigram index cannot find one or two characters, which is a
 whole word in Japanese or Chinese, and keeping it up would slow every import.
 """
 
@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from django.db.models import F, QuerySet
 from django.db.models.functions import Collate, Upper
 
-from crowd.graph.models import Utterance
+from crowd.graph.models import Topic, Utterance
 from crowd.graph.text import check_text
+from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
 
 PAGE = 50
 MAX_QUERY = 200
+# So many ids are searched first. A common word fills its page there, and spares the pass over the rest.
+FIRST_LOOK = 30_000
 
 
 @dataclass
@@ -34,13 +37,19 @@ def containing(utterances: QuerySet[Utterance], query: str) -> QuerySet[Utteranc
     return utterances if plain == query else utterances.filter(text__icontains=query)
 
 
-def search(utterances: QuerySet[Utterance], query: str, after: int = 0) -> Found:
+def search(project: Project, query: str, topic: Topic | None = None, after: int = 0) -> Found:
     """The oldest utterances that contain `query` in any letter case or have it as their id, removed ones too."""
     query = check_text(query, "q").strip()
     if not 1 <= len(query) <= MAX_QUERY:
         raise Refused(f"Search for between 1 and {MAX_QUERY} characters.", field="q")
+    utterances = project.utterances.filter(topic=topic) if topic else project.utterances.all()
     # The bare id would make PostgreSQL walk its index row by row, where a plain scan is faster and uses every core.
     matches = (containing(utterances, query) | utterances.filter(key=query)).alias(place=F("pk") + 0).order_by("place")
-    ids = list((matches.filter(place__gt=after) if after else matches).values_list("pk", flat=True)[: PAGE + 1])
+    found = matches.values_list("pk", flat=True)
+    oldest = project.utterances.order_by("root_id").values_list("root_id", flat=True).first()
+    end = max(after, oldest or 0) + FIRST_LOOK
+    ids = list(found.filter(pk__gt=after, pk__lte=end)[: PAGE + 1])
+    if len(ids) <= PAGE:
+        ids += found.filter(place__gt=end)[: PAGE + 1 - len(ids)]
     page = Utterance.objects.filter(pk__in=ids[:PAGE]).select_related("parent", "topic", "author").order_by("pk")
     return Found(list(page), ids[PAGE - 1] if len(ids) > PAGE else None)

@@ -51,7 +51,7 @@ def explore(request: HttpRequest, project: Project) -> HttpResponseBase:
         "max_query": MAX_QUERY,
     }
     if query:
-        found = search(utterances, query, _number(request, "after"))
+        found = search(project, query, topic, _number(request, "after"))
         return render(request, "explorer/search.html", {**context, "found": found})
     page = page_of_trees(utterances, request.GET.get("page"))
     return render(request, "explorer/trees.html", {**context, "page": page})

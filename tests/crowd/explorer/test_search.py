@@ -39,23 +39,25 @@ def test_search_finds_any_part_in_any_case_and_takes_every_sign_as_text(db):
         "é%": [],
         "犬": [],
     }
-    found = {query: search(project.utterances.all(), query).utterances for query in expected}
+    found = {query: search(project, query).utterances for query in expected}
     assert {query: [TEXTS.index(each.text) for each in rows] for query, rows in found.items()} == expected
 
 
 def test_search_finds_an_utterance_by_its_whole_id(db):
     project = make_project(topics=2)
     wanted = project.utterances.last()
-    assert [search(project.utterances.all(), key).utterances for key in (wanted.key, wanted.key[:-1])] == [[wanted], []]
+    assert [search(project, key).utterances for key in (wanted.key, wanted.key[:-1])] == [[wanted], []]
 
 
 @pytest.mark.parametrize("query", [" ", "a" * 201, "a\x00"])
 def test_an_unusable_query_is_refused(db, query):
     with pytest.raises(Refused):
-        search(make_project().utterances.all(), query)
+        search(make_project(), query)
 
 
-def test_the_api_pages_through_every_match_once_and_says_what_is_removed(api):
+@pytest.mark.parametrize("first_look", [10, PAGE - 1, PAGE, 1_000])
+def test_the_api_pages_through_every_match_once_and_says_what_is_removed(api, monkeypatch, first_look):
+    monkeypatch.setattr("crowd.explorer.search.FIRST_LOOK", first_look)
     project, ids = imported(line(PAGE + 2))
     remove_utterances(project, [ids[-2]])
     first = api("get", f"/{project.slug}/search?q=line")
