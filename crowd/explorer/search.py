@@ -1,7 +1,7 @@
 """Finding utterances that contain some text.
 
-This is at most one pass over the project's text, with no index. A trigram index cannot find one or two characters, which is a
-whole word in Japanese or Chinese, and keeping it up would slow every import.
+This is at most one pass over the project's text, with no index. A trigram index cannot find one or two characters,
+which is a whole word in Japanese or Chinese, and keeping it up would slow every import.
 """
 
 import re
