@@ -1,5 +1,6 @@
 """The entry point of `dialoguegraph`, `manage.py` and `./run`: runs one command with the servers that it needs."""
 
+import gc
 import logging
 import os
 import signal
@@ -26,7 +27,7 @@ def main() -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
-        django.setup()
+        _set_up_django()
         run_command(sys.argv[1:])
     except (Refused, CommandError, OSError) as error:
         fail(str(error))
@@ -42,6 +43,14 @@ def fail(message: str) -> NoReturn:
         sys.exit(message)
     logging.getLogger(__name__).error("%s", message)
     sys.exit(1)
+
+
+def _set_up_django() -> None:
+    """What is loaded here lasts as long as the process, so the collector need not search it, then or at the exit."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def run_command(arguments: list[str]) -> None:

@@ -5,7 +5,8 @@ import pyarrow.compute as pc
 
 from crowd.agreement.answers import LABELS, label_rows, read_answers
 from crowd.agreement.names import name_ids
-from crowd.graph.bulk import copy_out, frozen, read_table
+from crowd.graph.bulk import copy_out, read_table
+from crowd.graph.moment import frozen
 from crowd.labelling.models import Question
 from crowd.projects.models import Project
 from dialoguegraph.agreement import consensus

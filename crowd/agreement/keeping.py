@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from crowd.accounts.tokens import digest
-from crowd.graph.bulk import frozen
+from crowd.graph.moment import frozen
 from crowd.projects.models import Project
 
 KEPT_SECONDS = 24 * 3600

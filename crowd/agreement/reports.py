@@ -8,7 +8,8 @@ from crowd.agreement.answers import COLUMNS, LABELS, answers_to, label_rows
 from crowd.agreement.consensus import consensus_acts
 from crowd.agreement.keeping import kept
 from crowd.agreement.names import name_ids
-from crowd.graph.bulk import frozen, read_table
+from crowd.graph.bulk import read_table
+from crowd.graph.moment import frozen
 from crowd.labelling.models import Question
 from crowd.projects.models import Project
 from dialoguegraph.agreement import Report, measure

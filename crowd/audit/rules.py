@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.db import connection
 
-from crowd.graph.bulk import frozen
+from crowd.graph.moment import frozen
 from crowd.projects.models import Project
 
 EXAMPLES = 10

@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 from django.db.models import F, FilteredRelation, Q, QuerySet
 
-from crowd.graph.bulk import copy_out, copy_out_meanwhile, frozen, read_table
+from crowd.graph.bulk import copy_out, copy_out_meanwhile, read_table
+from crowd.graph.moment import frozen
 from crowd.labelling.scheme import act_names
 from crowd.projects.models import Project
 from dialoguegraph.forest import Forest, parent_rows, whole_trees

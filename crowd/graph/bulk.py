@@ -3,12 +3,12 @@
 import io
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import IO, Any
 
 import pyarrow as pa
 from django.core.exceptions import EmptyResultSet
-from django.db import connection, transaction
+from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet
 from pyarrow import csv
@@ -19,17 +19,6 @@ Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 BLOCK_BYTES = 1 << 20
 BLOCK_ROWS = 20_000
-
-
-@contextmanager
-def frozen() -> Iterator[None]:
-    """A read-only transaction whose queries all see one moment. Inside another transaction, it shares that one."""
-    outermost = not connection.in_atomic_block
-    with transaction.atomic():
-        if outermost:
-            with connection.cursor() as cursor:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        yield
 
 
 def copy_out(query: QuerySet | str, schema: pa.Schema, params: Parameters = None) -> Iterator[pa.RecordBatch]:

@@ -6,7 +6,7 @@ from django.core.cache import cache
 from django.db.models import Count, Func, QuerySet, Sum
 
 from crowd.accounts.tokens import digest
-from crowd.graph.bulk import frozen
+from crowd.graph.moment import frozen
 from crowd.studies.models import Conversation, Rating, Study
 from dialoguegraph.studies.results import Length, Results, analyse
 from dialoguegraph.studies.scale import Score

@@ -8,7 +8,8 @@ from django.db.models import F
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from crowd.graph.bulk import copy_in, copy_out, copy_out_meanwhile, frozen, read_table
+from crowd.graph.bulk import copy_in, copy_out, copy_out_meanwhile, read_table
+from crowd.graph.moment import frozen
 from tests.factories import make_project
 from tests.forests import AWKWARD, texts
 
