@@ -7,6 +7,7 @@ MAX_BYTES = 2_000_000_000
 # Real text packs to between a third and a fiftieth. Small files may pack as well as they like.
 MAX_PACKING, PACKING_FROM = 200, 100_000_000
 MAX_ROWS = 20_000_000
+MAX_BLANK_CELLS = 5_000_000
 MAX_DEPTH = 100_000
 MAX_TEXT = 1_000_000
 # Ids, topics, speakers, labels and people's names. PostgreSQL can index 2,704 bytes.

@@ -38,7 +38,8 @@ def read_parquet(data: bytes, wanted: Wanted) -> Rows:
 def _reading() -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+    # A date past the year 9999 overflows, and one in nanoseconds is a ValueError.
+    except (pa.ArrowException, OSError, OverflowError, ValueError) as error:
         raise Refused(f"The Parquet file cannot be read. It may be cut short or damaged: {error}") from error
 
 

@@ -1,6 +1,8 @@
 """Spreadsheet workbooks."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,12 +17,19 @@ from python_calamine import (
 )
 
 from dialoguegraph.errors import Refused
+from dialoguegraph.reading import limits
 from dialoguegraph.reading.headers import TOP_ROWS, Wanted
 from dialoguegraph.reading.rows import Rows, batches, gather, refuse_at
+from dialoguegraph.reading.source import ZIP
+
+FILLED_CELL = re.compile(rb'<(?:\w{1,20}:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>]{0,200}(?<!/)>')
+# It refuses a larger sheet by itself.
+READERS_MOST_CELLS = 100_000_000
 
 
 def read_workbook(data: bytes, wanted: Wanted) -> Rows:
     """The one visible sheet that has the required columns."""
+    _check_spread(data)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
@@ -43,6 +52,28 @@ def read_workbook(data: bytes, wanted: Wanted) -> Rows:
         for batch in batches(_records(sheet, header_row, columns))
     )
     return gather(parts, f"the workbook's sheet {sheet.name!r}")
+
+
+def _check_spread(data: bytes) -> None:
+    """The reader sets aside memory for the whole rectangle around a sheet's cells: gigabytes, for one stray cell."""
+    if not data.startswith(ZIP):
+        return
+    blank = 0
+    with zipfile.ZipFile(io.BytesIO(data)) as files:
+        for member in files.infolist():
+            if "worksheets/" in member.filename and member.file_size < READERS_MOST_CELLS:
+                columns, height = {b"A"}, 0
+                for cell in FILLED_CELL.finditer(files.read(member)):
+                    columns.add(cell[1])
+                    height = max(height, int(cell[2]))
+                last = max(columns, key=lambda name: (len(name), name))
+                width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last)))
+                # No table has fewer bytes than cells.
+                if (blank := blank + max(0, width * height - member.file_size)) > limits.MAX_BLANK_CELLS:
+                    raise Refused(
+                        f"A sheet reaches to column {last.decode()} and row {height:,}, but is nearly empty. "
+                        "Delete the stray cells, or copy the table to a new workbook."
+                    )
 
 
 def _find_header(sheet: CalamineSheet, wanted: Wanted) -> tuple[int, list[Any]]:

@@ -205,3 +205,22 @@ def test_too_many_rows_are_refused(tmp_path, monkeypatch, format):
 def test_the_escape_of_a_formula_is_undone_only_in_csv(tmp_path):
     assert texts_of(save(tmp_path, "text\n'=1+1\n'tis\n")) == ["=1+1", "'tis"]
     assert texts_of(save(tmp_path, json_lines([{"text": "'=1+1"}]))) == ["'=1+1"]
+
+
+@pytest.mark.parametrize("dates", [pa.array([2**62], pa.timestamp("us")), pa.array([2**31 - 1], pa.date32())])
+def test_parquet_date_beyond_the_calendar_is_refused(tmp_path, dates):
+    parquet.write_table(pa.table({"topic": dates, "opener": ["Hi"]}), tmp_path / "topics")
+    with pytest.raises(Refused, match="cannot be read"):
+        read_topics(tmp_path / "topics")
+
+
+def test_stray_cell_far_away_is_refused_before_it_fills_the_memory_but_formatting_is_not(tmp_path):
+    for name, stray in [("formatted", None), ("stray", "x")]:
+        with xlsxwriter.Workbook(tmp_path / name) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row("A1", HEADER)
+            sheet.write_row("A2", ["Tea", "Milk?"])
+            sheet.write("XFD500", stray, book.add_format({"bold": True}))
+    assert read_topics(tmp_path / "formatted") == [("Tea", "Milk?")]
+    with pytest.raises(Refused, match="column XFD and row 500, but is nearly empty"):
+        read_topics(tmp_path / "stray")
