@@ -10,7 +10,7 @@ from crowd.accounts.models import Admin, AdminToken
 from crowd.accounts.team import add_admin, remove_admin, team_of
 from crowd.limits.allowances import answer_wrong_link
 from crowd.projects.models import Project
-from crowd.web.access import admin_page, project_page, start_session
+from crowd.web.access import admin_page, end_other_sessions, project_page, start_session
 from crowd.web.forms import posted, refusals_on
 from dialoguegraph.errors import Refused
 
@@ -42,6 +42,10 @@ def sign_out(request: HttpRequest, admin: Admin) -> HttpResponse:
 
 @admin_page
 def account(request: HttpRequest, admin: Admin) -> HttpResponse:
+    if "elsewhere" in request.POST:
+        end_other_sessions(request, admin)
+        messages.success(request, "You are signed in only here, and your unused sign-in links no longer work.")
+        return redirect("account")
     context = {
         "admin": admin,
         "new_token": new_api_token(admin) if "token" in request.POST else None,

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.sessions.models import Session
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -15,8 +16,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from crowd.accounts.admins import projects_of
-from crowd.accounts.models import Admin
-from crowd.actions.log import Via, acting, record_download
+from crowd.accounts.models import Admin, AdminToken
+from crowd.actions.log import Subject, Via, acting, record, record_download
 from dialoguegraph.errors import Refused
 
 View = Callable[..., HttpResponseBase]
@@ -26,6 +27,14 @@ SESSION_KEY = "admin"
 def start_session(request: HttpRequest, admin: Admin) -> None:
     request.session.flush()
     request.session[SESSION_KEY] = admin.pk
+
+
+def end_other_sessions(request: HttpRequest, admin: Admin) -> None:
+    """Sign the admin out of every other browser, and void their unused sign-in links."""
+    others = Session.objects.exclude(pk=request.session.session_key)
+    others.filter(pk__in=[each.pk for each in others if each.get_decoded().get(SESSION_KEY) == admin.pk]).delete()
+    admin.tokens.filter(purpose=AdminToken.Purpose.SIGN_IN).delete()
+    record(None, Subject.ACCESS, "Signed out everywhere else.")
 
 
 def admin_page(view: View) -> View:

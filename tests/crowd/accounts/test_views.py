@@ -1,4 +1,5 @@
 import pytest
+from django.test import Client
 
 from crowd.accounts.admins import owner, sign_in_link
 from crowd.models import Admin
@@ -54,3 +55,11 @@ def test_only_the_owner_gets_a_link_for_a_known_admin(client):
     assert signed_in(client).post("/p/ours/settings/admins", {"name": "Noor"}).context["added"] == noor
     client.post(f"/p/ours/settings/admins/{noor.pk}/remove")
     assert list(noor.projects.all()) == [other]
+
+
+def test_signing_out_elsewhere_ends_only_ones_own_other_sessions_and_links(db):
+    here, there = signed_in(Client()), signed_in(Client())
+    colleague, unused = signed_in(Client(), Admin.objects.create(name="Mika")), sign_in_link(owner())
+    here.post("/account", {"elsewhere": ""})
+    assert [each.get("/account").status_code for each in (here, there, colleague)] == [200, 302, 200]
+    assert Client().post(unused).url == "/sign-in"
