@@ -133,6 +133,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "DialogueGraph",
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_PATCH": False,
     "ENUM_NAME_OVERRIDES": {
         "ActionSubject": "crowd.actions.models.Action.Subject",
         "EntranceKind": "crowd.recruiting.models.Entrance.Kind",

@@ -47,7 +47,7 @@ class HeldTask(serializers.Serializer):
     speaker = serializers.CharField(required=False, help_text="When writing: the role that speaks.")
     max_length = serializers.IntegerField(required=False, help_text="When writing or chatting: the longest line.")
     targets = serializers.ListField(child=serializers.CharField(), required=False, help_text="The ids to judge.")
-    choices = serializers.ListField(child=serializers.CharField(), required=False, help_text="The acts or faults.")
+    choices = serializers.ListField(required=False, help_text="The acts, faults or scores.")
     dialogues = RatedDialogue(many=True, required=False, help_text="When rating: what to rate.")
     chats = HeldChat(many=True, required=False, help_text="When chatting: one for each model.")
     turns = serializers.IntegerField(required=False, help_text="When chatting: the most lines to write in a chat.")

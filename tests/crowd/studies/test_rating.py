@@ -13,6 +13,7 @@ from crowd.studies import results
 from crowd.studies.progress import progress_of
 from crowd.studies.results import results_of
 from crowd.studies.setup import let_annotators_rate, set_open
+from crowd.work.schema import HeldTask
 from crowd.work.tasks import answer_task, next_task, skip_task
 from dialoguegraph.errors import Refused
 from tests.factories import let_time_pass, make_workers
@@ -253,3 +254,10 @@ def test_a_large_studys_results_are_kept_until_other_ratings_count(monkeypatch):
     remove_work(first)
     rate_all(second, score=lambda text: 1)
     assert means(study) == {CURIOUS: (1, 1), PARROT: (1, 1)}
+
+
+def test_task_has_the_shape_that_the_schema_gives(models):
+    project = make_tested_project()
+    open_study(project, "self-chat", items=1, turns=2)
+    task = next_task(make_workers(project, "rater")[0], "rate").task
+    assert HeldTask().fields["choices"].to_representation(task["choices"]) == task["choices"] == [0, 1, 2]
