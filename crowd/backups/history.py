@@ -16,8 +16,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from crowd.backups import stored
-from crowd.backups.files import flush
 from crowd.backups.manifest import MANIFEST, Manifest
+from crowd.hosting.disk import flush
 from crowd.hosting.home import Home
 from crowd.hosting.locks import locked
 from crowd.storage.copies import require_room

@@ -10,12 +10,13 @@ from django.utils import timezone
 
 from crowd.actions.log import Subject, record
 from crowd.backups import tables
-from crowd.backups.files import fetch_folders, flush, gather_files
+from crowd.backups.files import fetch_folders, gather_files
 from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, prune
 from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Checksum, Manifest, checksum_of
 from crowd.backups.stored import changing_history, pooled_folders
 from crowd.graph.moment import frozen
 from crowd.graph.text import storable
+from crowd.hosting.disk import flush
 from crowd.storage.copies import require_room
 from crowd.storage.files import is_shared
 from dialoguegraph.errors import Refused

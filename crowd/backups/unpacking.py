@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from crowd.backups.files import flush, share
+from crowd.backups.files import share
 from crowd.backups.history import draft_folder
 from crowd.backups.manifest import MANIFEST, Manifest, checksum_of
 from crowd.backups.stored import download_stored, read_stored, stored_names
+from crowd.hosting.disk import flush
 from crowd.storage.files import is_shared
 from dialoguegraph.errors import Refused
 from dialoguegraph.progress import stepping

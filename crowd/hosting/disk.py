@@ -1,12 +1,23 @@
-"""Room on the data folder's disk."""
+"""The data folder's disk: the room on it, and getting files onto it."""
 
 import errno
+import os
 import shutil
+from pathlib import Path
 
 from django.conf import settings
 from psycopg2.errors import DiskFull
 
 LOW_BYTES = 2**30
+
+
+def flush(path: Path) -> None:
+    """Wait until a file's content, or a folder's names, would outlast a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def is_disk_full(error: BaseException) -> bool:

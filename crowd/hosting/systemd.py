@@ -14,7 +14,15 @@ from crowd.hosting.serving import MODEL_OPTIONS
 from dialoguegraph.errors import Refused
 
 # Every user of a machine can read a unit, so only these go into it. The others may hold passwords.
-OPEN_VARIABLES = ("PUBLIC_URL", "BACKUP_DAYS", "WEB_CONCURRENCY", "LOG_FORMAT", "LOG_LEVEL", *MODEL_OPTIONS)
+OPEN_VARIABLES = (
+    "PUBLIC_URL",
+    "BACKUP_DAYS",
+    "WEB_CONCURRENCY",
+    "LOG_FORMAT",
+    "LOG_LEVEL",
+    "LOCAL_COPIES_GB",
+    *MODEL_OPTIONS,
+)
 SECRET_VARIABLES = re.compile(r"DATABASE_URL|BROKER_URL|SECRET_KEY|STORAGE_URL|AWS_\w+")
 UNIT = """\
 [Unit]

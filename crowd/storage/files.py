@@ -1,8 +1,8 @@
 """Files that every machine may need: snapshots, models, logs, uploads and prepared exports.
 
 Each is a file or folder below MEDIA_ROOT, as in `models/NAME`. It is written there once, published, and never changed.
-On one machine that is where it stays, and publishing and fetching do nothing. With STORAGE_URL it lives in the bucket,
-and MEDIA_ROOT holds copies.
+On one machine that is where it stays, and fetching does nothing. With STORAGE_URL it lives in the bucket, and
+MEDIA_ROOT holds copies.
 """
 
 import os
@@ -17,6 +17,7 @@ from django.core.files.storage import storages
 from django.db import transaction
 from django.utils._os import safe_join
 
+from crowd.hosting.disk import flush
 from crowd.hosting.home import Home
 from crowd.hosting.locks import locked
 from crowd.storage.copies import delete_path, files_in, require_room, trim_copies
@@ -56,6 +57,12 @@ def publish(path: Path) -> None:
     """Make what was written here available to all. Do so before committing the row that names it."""
     if is_shared():
         upload_all(path, name_of(path))
+    else:
+        # The row will outlast a power cut, and a job's checkpoints go once it is committed.
+        for written in [*path.rglob("*"), path, path.parent]:
+            # An errand, for one, need not have written anything.
+            with suppress(FileNotFoundError):
+                flush(written)
 
 
 def fetch(path: Path) -> Path:
