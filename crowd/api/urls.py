@@ -1,4 +1,5 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView
 
-urlpatterns = [path("api/v1/schema", SpectacularJSONAPIView.as_view(authentication_classes=[]), name="api_schema")]
+from crowd.api.schema import Schema
+
+urlpatterns = [path("api/v1/schema", Schema.as_view(), name="api_schema")]
