@@ -5,11 +5,13 @@ import os
 
 from gunicorn.arbiter import Arbiter
 
+from crowd.hosting.balance import Worker, shared_counts
+
 wsgi_app = "crowd.wsgi"
 preload_app = True
 # A threaded process stays responsive while one thread sends a long download, so no timeout cuts that short.
-worker_class = "crowd.hosting.threads.Worker"
-# One more than the cores, since kept-alive clients do not spread evenly over the processes.
+worker_class = "crowd.hosting.balance.Worker"
+# One more than the cores, so that they stay busy while one process waits.
 workers = int(os.environ.get("WEB_CONCURRENCY") or min((os.cpu_count() or 1) + 1, 8))
 threads = 8
 worker_connections = 2000
@@ -18,6 +20,11 @@ keepalive = 130
 graceful_timeout = 10
 control_socket_disable = True
 loglevel = "warning"
+_connections = shared_counts(workers)
+
+
+def pre_fork(arbiter: Arbiter, worker: Worker) -> None:
+    worker.join(_connections, arbiter.WORKERS.values())
 
 
 def when_ready(arbiter: Arbiter) -> None:

@@ -133,3 +133,7 @@ def test_openapi_schema_is_valid_and_holds_the_worker_calls():
     schema = SchemaGenerator().get_schema(public=True)
     validate_schema(schema)
     assert {"/api/v1/projects/{slug}/next", "/api/v1/tasks/{task_id}/answer"} <= schema["paths"].keys()
+
+
+def test_anyone_can_fetch_the_schema(client):
+    assert "/api/v1/tasks/{task_id}/answer" in client.get("/api/v1/schema").json()["paths"]
