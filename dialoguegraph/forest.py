@@ -37,10 +37,7 @@ class Forest:
 
     def sum_above(self, values: np.ndarray) -> np.ndarray:
         """For each row, the sum of `values` over it and its ancestors."""
-        totals = np.append(values, 0)
-        for ancestors in self._strides:
-            totals = totals + totals[ancestors]
-        return totals[:-1]
+        return sum_above(values, self._strides)
 
     def sum_below(self, values: np.ndarray) -> np.ndarray:
         """For each row, the sum of `values` over its subtree."""
@@ -51,13 +48,7 @@ class Forest:
 
     @cached_property
     def _strides(self) -> list[np.ndarray]:
-        """Each row's ancestor 1, 2, 4, … turns up, so that 5,000 turns take 13 rounds. A spare last row means none."""
-        strides = []
-        ancestors = np.append(self.parents, -1).astype(np.intp)
-        while (ancestors >= 0).any():
-            strides.append(ancestors)
-            ancestors = ancestors[ancestors]
-        return strides
+        return list(strides(self.parents))
 
     def depth_first(self) -> np.ndarray:
         """All rows in preorder, with siblings in row order.
@@ -95,6 +86,21 @@ class Forest:
     def with_ancestors(self, mask: np.ndarray) -> np.ndarray:
         """`mask`, widened to everything above what it selects."""
         return self.sum_below(mask) > 0
+
+
+def strides(parents: np.ndarray) -> Iterator[np.ndarray]:
+    """Each row's ancestor 1, 2, 4, … turns up, so that 5,000 turns take 13 rounds. A spare last row means none."""
+    ancestors = np.append(parents, -1).astype(np.intp)
+    while (ancestors >= 0).any():
+        yield ancestors
+        ancestors = ancestors[ancestors]
+
+
+def sum_above(values: np.ndarray, strides: Iterable[np.ndarray]) -> np.ndarray:
+    totals = np.append(values, 0)
+    for ancestors in strides:
+        totals = totals + totals[ancestors]
+    return totals[:-1]
 
 
 def parent_rows(ids: pa.Array | pa.ChunkedArray, parent_ids: pa.Array | pa.ChunkedArray) -> np.ndarray:

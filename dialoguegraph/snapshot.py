@@ -19,7 +19,6 @@ from dialoguegraph.selection import Selection
 from dialoguegraph.source import Source, rows_of
 from dialoguegraph.splits import SPLITS
 from dialoguegraph.writing.parquet import parquet_chunks
-from dialoguegraph.writing.sink import chunks_of
 from dialoguegraph.writing.whole import save_chunks, whole_folder
 
 FORMAT_VERSION = 1
@@ -79,8 +78,5 @@ def _read(path: Path | zipfile.Path) -> pa.Table:
 
 
 def _checksum(path: Path | zipfile.Path) -> str:
-    digest = hashlib.sha256()
     with path.open("rb") as file:
-        for chunk in chunks_of(file):
-            digest.update(chunk)
-    return f"sha256:{digest.hexdigest()}"
+        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"  # type: ignore[arg-type]

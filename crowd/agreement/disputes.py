@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from crowd.agreement.answers import answers_to, label_rows, read_answers
-from crowd.agreement.keeping import kept
 from crowd.graph.models import Utterance
 from crowd.graph.walks import dialogue_up_to
 from crowd.labelling.models import Ruling
 from crowd.projects.models import Project
+from crowd.web.kept import kept
 from dialoguegraph.agreement import disputes
 
 TURNS_SHOWN = 4

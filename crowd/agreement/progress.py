@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
-
+from crowd.graph.text import count_of
 from crowd.labelling.offers import Opened, count_offered
 from crowd.projects.models import Project
 from crowd.work.models import Kind
@@ -39,7 +38,7 @@ def describe_opened(kind: str, opened: Opened) -> str:
     if not opened.dialogues:
         return f"Nothing was added: every complete dialogue has been offered for {title.lower()} already."
     return (
-        f"{title} is open for {opened.dialogues:,} more dialogue{pluralize(opened.dialogues)}: "
-        f"{opened.utterances:,} utterance{pluralize(opened.utterances)}, "
-        f"in {opened.tasks:,} task{pluralize(opened.tasks)}."
+        f"{title} is open for {count_of(opened.dialogues, 'more dialogue')}: "
+        f"{count_of(opened.utterances, 'utterance')}, "
+        f"in {count_of(opened.tasks, 'task')}."
     )

@@ -6,12 +6,12 @@ from django.db.models import QuerySet
 
 from crowd.agreement.answers import COLUMNS, LABELS, answers_to, label_rows
 from crowd.agreement.consensus import consensus_acts
-from crowd.agreement.keeping import kept
 from crowd.agreement.names import name_ids
 from crowd.graph.bulk import read_table
 from crowd.graph.moment import frozen
 from crowd.labelling.models import Question
 from crowd.projects.models import Project
+from crowd.web.kept import kept
 from dialoguegraph.agreement import Report, measure
 from dialoguegraph.agreement.act_statistics import ActStatistics, describe_acts
 from dialoguegraph.agreement.tables import Table, report_tables, statistics_tables

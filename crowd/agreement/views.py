@@ -18,6 +18,7 @@ from crowd.labelling.offers import open_judging
 from crowd.labelling.scheme import act_names
 from crowd.projects.models import Project
 from crowd.web.access import go_back, project_page
+from crowd.web.forms import posted
 from crowd.web.recent import is_large
 from dialoguegraph.errors import Refused
 
@@ -27,7 +28,7 @@ DISPUTES_A_PAGE, RULINGS_A_PAGE = 10, 50
 @project_page
 @require_http_methods(["GET", "HEAD", "POST"])
 def agreement(request: HttpRequest, project: Project) -> HttpResponse:
-    form = OpenForm(request.POST if request.method == "POST" else None)
+    form = OpenForm(posted(request))
     if form.is_valid():
         opened = open_judging(project, **form.cleaned_data)
         messages.success(request, describe_opened(form.cleaned_data["kind"], opened))
@@ -69,7 +70,7 @@ def statistics(request: HttpRequest, project: Project) -> HttpResponse:
 @project_page
 @require_http_methods(["GET", "HEAD", "POST"])
 def rulings(request: HttpRequest, project: Project) -> HttpResponse:
-    form = GoldForm(request.POST, request.FILES) if request.method == "POST" else GoldForm()
+    form = GoldForm(posted(request), request.FILES or None)
     if form.is_valid():
         try:
             messages.success(request, f"Gold items set: {upload_gold(project, form.cleaned_data['file']):,}.")

@@ -101,8 +101,6 @@ CHECKS = {
         AND (b.money > p.max_spend OR b.money <>
              (SELECT coalesce(sum(amount), 0) FROM crowd_entry WHERE project_id = %(project)s)
              + (SELECT coalesce(sum(funds), 0) FROM {_PROMISED}))""",
-}
-STUDY_CHECKS = {
     "A model's line has more ratings than were asked for": f"""
         SELECT 'trial ' || c.trial_id FROM {_RATINGS} AND NOT r.removed
         GROUP BY c.id, r.turn, r.question, s.raters HAVING count(*) > s.raters""",
@@ -133,7 +131,7 @@ class Breach(NamedTuple):
 def audit(project: Project) -> list[Breach]:
     breaches = []
     with frozen(), connection.cursor() as cursor:
-        for problem, query in (CHECKS | STUDY_CHECKS).items():
+        for problem, query in CHECKS.items():
             cursor.execute(query, {"project": project.pk, "branching": project.branching})
             if rows := cursor.fetchmany(EXAMPLES):
                 breaches.append(Breach(problem, [name for (name,) in rows]))

@@ -4,7 +4,7 @@ from django import forms
 
 from crowd.chat.client import MOST_CHARACTERS
 from crowd.projects.models import Project
-from crowd.web.forms import LinesField
+from crowd.web.forms import LinesField, lines_of
 
 MOST_LINES = 30
 
@@ -25,7 +25,7 @@ class ClassifyForm(forms.Form):
                 self.fields[recipe] = forms.ChoiceField(label=label, choices=choices, initial=initial, required=False)
 
     def clean_dialogue(self) -> list[str]:
-        lines = [line.strip() for line in self.cleaned_data["dialogue"].split("\n") if line.strip()]
+        lines = lines_of(self.cleaned_data["dialogue"])
         if len(lines) > MOST_LINES:
             raise forms.ValidationError(f"Give at most {MOST_LINES} lines. To tag a corpus, use the model's page.")
         return lines

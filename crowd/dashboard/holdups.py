@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from crowd.accounts.admission import may_work
 from crowd.accounts.models import Worker
+from crowd.graph.text import count_of
 from crowd.pay.money import format_money
 from crowd.projects.hours import is_open
 from crowd.projects.models import Project
@@ -95,11 +96,13 @@ def _unaffordable(project: Project) -> tuple[str, ...]:
 
 def _from_flags(project: Project) -> Iterator[Holdup]:
     if held := project.slots.filter(state=Slot.State.HELD_BACK).count():
-        problem = f"{_some(held, 'slot')} below flagged utterances {pluralize(held, 'waits,wait')} for your decision."
+        problem = (
+            f"{count_of(held, 'slot')} below flagged utterances {pluralize(held, 'waits,wait')} for your decision."
+        )
         yield Holdup(problem, "Judge the flags", "moderation", blocks=(Kind.WRITE,))
-    skipped = project.flags.filter(state=Flag.State.OPEN, reason=Flag.Reason.SKIPPED, utterance__hidden=False)
+    skipped = project.flags.waiting().filter(reason=Flag.Reason.SKIPPED)
     if count := skipped.count():
-        problem = f"Work on {_some(count, 'utterance')} has stopped, because many workers skipped it."
+        problem = f"Work on {count_of(count, 'utterance')} has stopped, because many workers skipped it."
         # A budget goes to other branches instead, and what annotators gave up leaves their total.
         stunts = project.max_utterances is None and skipped.filter(detail=Kind.WRITE).exists()
         yield Holdup(problem, "Keep or remove", "moderation", blocks=(Kind.WRITE,) if stunts else ())
@@ -126,16 +129,16 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
             queue == Queue.A
             and not able
             and project.depth > 1
-            and project.slots.filter(queue=Queue.B, state="open").exists()
+            and project.slots.filter(queue=Queue.B, state=Slot.State.OPEN).exists()
         ):
             missing = max(missing, project.branching[1])
         if missing:
-            problem = f"There is nobody for {_some(slots, task)}: " if slots else "The dialogues will stall: "
-            problem += f"the project has {_some(len(able), member)}"
+            problem = f"There is nobody for {count_of(slots, task)}: " if slots else "The dialogues will stall: "
+            problem += f"the project has {count_of(len(able), member) if able else f'no {member}'}"
             problem += ", and nobody answers one utterance twice." if able else "."
             if capped := len(team) - len(able):
                 problem += f" {capped:,} more reached their cap."
-            remedy = f"Invite {_some(missing, f'more {member}' if able else member)}"
+            remedy = f"Invite {count_of(missing, f'more {member}' if able else member)}"
             query = f"role={queue if writes else Worker.Role.ANNOTATOR}&count={missing}"
             yield Holdup(problem, remedy, "people", query, blocks=(kind,))
         elif _gone_quiet(able) and project.slots.filter(queue=queue, state=Slot.State.OPEN, urgent=writes).exists():
@@ -145,7 +148,3 @@ def _from_people(project: Project, budget: Budget) -> Iterator[Holdup]:
 
 def _gone_quiet(team: list[Worker]) -> bool:
     return bool(team) and max(worker.last_answer_at or worker.created_at for worker in team) < timezone.now() - QUIET
-
-
-def _some(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{pluralize(count)}"

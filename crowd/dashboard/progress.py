@@ -10,7 +10,6 @@ from crowd.dashboard.pace import Throughput, count_throughput, expected_finish
 from crowd.labelling.offers import count_offered
 from crowd.pay.costs import full_tree_size, planned_utterances
 from crowd.projects.models import Project
-from crowd.quality.models import Flag
 from crowd.work.budget import total_earned
 from crowd.work.models import Kind, Slot
 
@@ -61,7 +60,7 @@ def count_progress(project: Project) -> Progress:
     dialogues = sum(topic.dialogues for topic in topics)
     holdups = find_holdups(project, dialogues)
     stages = [_stage(project, kind, done, total, holdups) for kind, (done, total) in counts.items() if total]
-    flags = project.flags.filter(state=Flag.State.OPEN, utterance__hidden=False)
+    flags = project.flags.waiting()
     return Progress(
         utterances=sum(topic.utterances for topic in topics),
         dialogues=dialogues,

@@ -28,10 +28,14 @@ def enter(token: str, worker: Worker) -> HttpResponse:
     """Sign this browser in as the worker and send it to their desk."""
     desk = worker_url(worker)
     response = redirect(desk)
-    response.set_cookie(
-        COOKIE, token, COOKIE_AGE, path=desk, secure=settings.SESSION_COOKIE_SECURE, httponly=True, samesite="Lax"
-    )
+    remember(response, COOKIE, token, desk)
     return response
+
+
+def remember(response: HttpResponse, name: str, value: str, path: str) -> None:
+    """Have the browser keep a secret for one path, out of the reach of scripts."""
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(name, value, COOKIE_AGE, path=path, secure=secure, httponly=True, samesite="Lax")
 
 
 def worker_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce, Left
 
@@ -15,6 +15,7 @@ BRANCH = 200
 WHOLE_TREE = 20_000
 # More than a card shows.
 EXCERPT = 120
+TO_WRITE = Q(queue__in=QUEUES[Kind.WRITE], state=Slot.State.OPEN)
 
 Node = dict[str, Any]
 
@@ -47,7 +48,7 @@ def surroundings(utterance: Utterance) -> list[Node]:
 
 
 def _nodes(utterances: QuerySet[Utterance]) -> list[Node]:
-    slots = Slot.objects.filter(item=OuterRef("pk"), queue__in=QUEUES[Kind.WRITE], state=Slot.State.OPEN)
+    slots = Slot.objects.filter(TO_WRITE, item=OuterRef("pk"))
     rows = utterances.values(
         *("id", "parent", "speaker", "split", "removed", "hidden"),
         excerpt=Left("text", EXCERPT),

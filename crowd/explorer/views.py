@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.http import HttpRequest, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET, require_POST
 
 from crowd.explorer import branches
@@ -15,6 +14,7 @@ from crowd.explorer.search import MAX_QUERY, search
 from crowd.explorer.trees import measure_tree, page_of_trees
 from crowd.graph.models import Utterance
 from crowd.graph.removal import remove_utterances, restore_utterance
+from crowd.graph.text import count_of
 from crowd.graph.walks import dialogue_up_to
 from crowd.labelling.models import Question
 from crowd.labelling.scheme import acts_of
@@ -22,7 +22,6 @@ from crowd.projects.models import Project
 from crowd.quality.models import Flag
 from crowd.web.access import View, project_page
 from crowd.web.recent import render_recent
-from crowd.work.models import QUEUES, Kind, Slot
 from crowd.writing.openers import continue_dialogue
 
 LISTED_TOPICS = 300
@@ -103,7 +102,7 @@ def details(request: HttpRequest, project: Project, utterance: Utterance) -> Htt
         "tag": tagged_acts(project, [utterance.pk]).get(utterance.pk),
         "judgments": judgments.select_related("worker").order_by("question", "choice", "pk"),
         "flags": utterance.flags.filter(state=Flag.State.OPEN),
-        "open_slots": utterance.slots.filter(queue__in=QUEUES[Kind.WRITE], state=Slot.State.OPEN).count(),
+        "open_slots": utterance.slots.filter(branches.TO_WRITE).count(),
     }
     return render(request, "explorer/details.html", context)
 
@@ -112,7 +111,7 @@ def details(request: HttpRequest, project: Project, utterance: Utterance) -> Htt
 @require_POST
 def remove(request: HttpRequest, project: Project, utterance: Utterance) -> HttpResponseBase:
     count = remove_utterances(project, [utterance.pk])
-    messages.success(request, f"Removed {count:,} utterance{pluralize(count)}. Pay is unchanged.")
+    messages.success(request, f"Removed {count_of(count, 'utterance')}. Pay is unchanged.")
     return redirect("tree", project.slug, utterance.pk)
 
 
@@ -120,7 +119,7 @@ def remove(request: HttpRequest, project: Project, utterance: Utterance) -> Http
 @require_POST
 def restore(request: HttpRequest, project: Project, utterance: Utterance) -> HttpResponseBase:
     count = restore_utterance(utterance)
-    messages.success(request, f"Restored {count:,} utterance{pluralize(count)}.")
+    messages.success(request, f"Restored {count_of(count, 'utterance')}.")
     return redirect("tree", project.slug, utterance.pk)
 
 

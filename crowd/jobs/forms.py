@@ -13,7 +13,7 @@ SETTING = "set_"
 
 
 def option(title: str, note: str) -> str:
-    return format_html('<span><strong>{}</strong> <span class="muted">{}</span></span>', title, note)
+    return format_html('<span><strong>{}</strong><br><span class="helptext">{}</span></span>', title, note)
 
 
 class TrainingForm(forms.Form):

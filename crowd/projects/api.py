@@ -10,9 +10,9 @@ from crowd.accounts.admins import projects_of
 from crowd.api.serializers import Strict
 from crowd.api.views import AdminView, ProjectView
 from crowd.projects.models import AMOUNTS, Project
-from crowd.projects.setup import change_project, create_project
+from crowd.projects.setup import blank_project, change_project, create_project
 from crowd.projects.starters import LANGUAGES, add_starters
-from crowd.projects.terms import PLAIN, blank_project, fields_from, terms_of
+from crowd.projects.terms import PLAIN, fields_from, terms_of
 from crowd.writing.openers import add_openers
 
 

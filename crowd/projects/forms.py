@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from crowd.labelling.scheme import Act
 from crowd.projects.models import AMOUNTS, RATES, Project
 from crowd.projects.terms import PLAIN, fields_from, parse_branching, terms_of
-from crowd.web.forms import EditForm, LinesField
+from crowd.web.forms import EditForm, LinesField, lines_of
 
 # Each group's title, its fields, and whether a new project's form starts with it unfolded.
 GROUPS = [
@@ -108,7 +108,7 @@ class SettingsForm(EditForm):
     def project_fields(self) -> dict[str, Any]:
         edited = set(self.changed_data)
         edited.update(*(names for names in READ_TOGETHER if edited & names))
-        parsers = {"branching": parse_branching, "own_acts": _parse_acts, "word_list": _lines}
+        parsers = {"branching": parse_branching, "own_acts": _parse_acts, "word_list": lines_of}
         terms = {name: self.cleaned_data[name] for name in edited}
         terms |= {name: parse(terms[name]) for name, parse in parsers.items() if name in terms}
         return fields_from(terms, self.project)
@@ -136,10 +136,6 @@ class TopicForm(forms.Form):
     opener = LinesField(label="Opener", rows=2, help_text="The first utterance, spoken by A. Writers in role B reply.")
 
 
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.split("\n") if line.strip()]
-
-
 def _act_line(act: Act) -> str:
     return " | ".join(" ".join(part.split()) for part in astuple(act)).rstrip("| ")
 
@@ -147,5 +143,5 @@ def _act_line(act: Act) -> str:
 def _parse_acts(text: str) -> list[dict[str, str]]:
     """Tabs separate too, for rows pasted from a spreadsheet."""
     names = [part.name for part in fields(Act)]
-    rows = [re.split(r"[|｜\t]", line, maxsplit=len(names) - 1) for line in _lines(text)]
+    rows = [re.split(r"[|｜\t]", line, maxsplit=len(names) - 1) for line in lines_of(text)]
     return [{name: part.strip() for name, part in zip(names, row, strict=False) if part.strip()} for row in rows]

@@ -12,7 +12,7 @@ from crowd.projects.checks import check_settings
 from crowd.projects.models import Project
 from crowd.work.budget import recount_budget, require_within_caps
 from crowd.work.locks import lock_project
-from crowd.work.models import Budget
+from crowd.work.models import Budget, Kind
 from crowd.work.upkeep import refresh_slots
 from crowd.writing.openers import reopen_openers
 from dialoguegraph.errors import Refused
@@ -20,6 +20,10 @@ from dialoguegraph.errors import Refused
 DEFAULT_DEPTH = 8
 DEFAULT_BRANCHING = 3
 MAX_DEPTH = 100
+
+
+def blank_project(**fields: Any) -> Project:
+    return Project(**{"branching": [DEFAULT_BRANCHING] * DEFAULT_DEPTH, **fields})
 
 
 def find_project(slug: str) -> Project:
@@ -43,7 +47,7 @@ def spread_branching(branching: list[int], depth: int | None) -> list[int]:
 
 @transaction.atomic
 def create_project(slug: str, **fields: Any) -> Project:
-    project = Project(slug=slug, **{"branching": [DEFAULT_BRANCHING] * DEFAULT_DEPTH, **fields})
+    project = blank_project(slug=slug, **fields)
     check_settings(project)
     try:
         project.save()
@@ -82,7 +86,7 @@ def change_project(project: Project, **fields: Any) -> Project:
 def _protect_past_work(project: Project, changed: set[str]) -> None:
     if "slug" in changed:
         raise Refused("A project's short name cannot change: workers' links hold it.", field="slug")
-    if "branching" in changed and project.tasks.filter(kind="write").exists():
+    if "branching" in changed and project.tasks.filter(kind=Kind.WRITE).exists():
         raise Refused("Depth and branching cannot change once writing has begun.", field="branching")
     if "currency" in changed and (project.entries.exists() or project.tasks.filter(price__gt=0).exists()):
         raise Refused("The currency cannot change once paid work has begun.", field="currency")

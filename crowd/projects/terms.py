@@ -5,7 +5,7 @@ from typing import Any
 
 from crowd.pay.money import to_major, to_minor
 from crowd.projects.models import AMOUNTS, Project
-from crowd.projects.setup import DEFAULT_BRANCHING, DEFAULT_DEPTH, spread_branching
+from crowd.projects.setup import spread_branching
 from dialoguegraph.errors import Refused
 
 # The settings that are stored just as they are given.
@@ -14,10 +14,6 @@ PLAIN = [
     *("max_utterances", "max_length", "lease_seconds", "raters", "reviewers", "gold_every"),
     *("currency", "time_zone", "opens_at", "closes_at", "max_tasks", "hold_flagged"),
 ]
-
-
-def blank_project() -> Project:
-    return Project(branching=[DEFAULT_BRANCHING] * DEFAULT_DEPTH)
 
 
 def terms_of(project: Project) -> dict[str, Any]:

@@ -6,12 +6,12 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from crowd.accounts.admins import projects_of
 from crowd.accounts.models import Admin
 from crowd.graph.removal import remove_utterances, restore_utterance
+from crowd.graph.text import count_of
 from crowd.projects.forms import NewProjectForm, SettingsForm, TopicForm
 from crowd.projects.models import Project
 from crowd.projects.setup import change_project, create_project
@@ -102,7 +102,7 @@ def change_opener(request: HttpRequest, project: Project, opener_id: int) -> Htt
 
 def _report_added(request: HttpRequest, project: Project, added: int) -> HttpResponse:
     if added:
-        messages.success(request, f"Added {added} opener{pluralize(added)}.")
+        messages.success(request, f"Added {count_of(added, 'opener')}.")
     else:
         messages.info(request, "Nothing was added: the project already has what you chose.")
     return redirect("topics", project.slug)

@@ -4,6 +4,12 @@ from django.db.models.functions import Now
 from crowd.graph.models import UNCHECKED
 
 
+class FlagQuerySet(models.QuerySet["Flag"]):
+    def waiting(self) -> "FlagQuerySet":
+        """Those that the admin has yet to judge."""
+        return self.filter(state=Flag.State.OPEN, utterance__hidden=False)
+
+
 class Flag(models.Model):
     """A reason for a person to look at an utterance. It changes neither the data nor anyone's pay."""
 
@@ -35,6 +41,8 @@ class Flag(models.Model):
     reporter = models.ForeignKey("crowd.Worker", null=True, related_name="reports", **UNCHECKED)
     state = models.CharField(max_length=10, choices=State, db_default=State.OPEN)
     created_at = models.DateTimeField(db_default=Now())
+
+    objects = FlagQuerySet.as_manager()
 
     class Meta:
         indexes = [

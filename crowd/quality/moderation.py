@@ -34,7 +34,7 @@ class Affected(NamedTuple):
 
 def flagged(project: Project, reason: str = "", worker: str = "") -> list[Utterance]:
     """The utterances that have waited longest for a decision."""
-    flags = project.flags.filter(state=Flag.State.OPEN, utterance__hidden=False)
+    flags = project.flags.waiting()
     if reason:
         flags = flags.filter(reason=reason)
     if worker:

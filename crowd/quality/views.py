@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET, require_POST
 
-from crowd.graph.text import check_text
+from crowd.graph.text import check_text, count_of
 from crowd.projects.models import Project
 from crowd.quality import moderation
 from crowd.quality.models import Flag
@@ -64,11 +64,9 @@ def decide_on_work(request: HttpRequest, project: Project, pseudonym: str, decis
 
 
 def _tell(request: HttpRequest, affected: moderation.Affected, decision: str) -> None:
-    text = f"{DONE[decision]} {affected.utterances:,} utterance{pluralize(affected.utterances)}"
+    text = f"{DONE[decision]} {count_of(affected.utterances, 'utterance')}"
     if affected.judgments:
-        text += (
-            f" and {affected.judgments:,} label{pluralize(affected.judgments)} or review{pluralize(affected.judgments)}"
-        )
+        text += f" and {count_of(affected.judgments, 'label')} or review{pluralize(affected.judgments)}"
     messages.success(request, text + (", counting replies below. Pay is unchanged." if decision == "remove" else "."))
     if affected.not_restored:
         messages.warning(request, f"{affected.not_restored:,} stayed removed, as others have done that work since.")

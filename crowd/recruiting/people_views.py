@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from crowd.accounts.links import Invitation, invite
 from crowd.accounts.models import Worker
-from crowd.pay.ledger import balances
+from crowd.pay.ledger import owed_to
 from crowd.pay.models import Entry
 from crowd.projects.models import Project
 from crowd.recruiting.erasure import erase_worker, find_traces
@@ -56,7 +56,7 @@ def worker(request: HttpRequest, project: Project, pseudonym: str) -> HttpRespon
         "worker": person,
         "form": form,
         "replies": person.utterances.written().select_related("parent").order_by("-pk")[:LATEST_REPLIES],
-        "owed": balances(project).get(pk=person.pk).owed,
+        "owed": owed_to(person),
         "adjustments": project.entries.filter(worker=person).exclude(reason=Entry.Reason.TASK).order_by("-pk"),
     }
     return render(request, "recruiting/worker.html", context)

@@ -66,8 +66,7 @@ def enter(request: HttpRequest, key: str) -> HttpResponse:
     except Refused as refusal:
         context = {"project": entrance.project, "reason": str(refusal)}
         return render(request, "recruiting/turned_away.html", context, status=403)
-    safety = {"secure": settings.SESSION_COOKIE_SECURE, "httponly": True, "samesite": "Lax"}
-    response.set_cookie(BROWSER_COOKIE, browser, access.COOKIE_AGE, path=request.path, **safety)  # type: ignore[arg-type]
+    access.remember(response, BROWSER_COOKIE, browser, request.path)
     return response
 
 

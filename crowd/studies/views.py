@@ -5,10 +5,10 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from crowd.graph.text import count_of
 from crowd.projects.models import Project
 from crowd.studies import setup
 from crowd.studies.forms import StudyForm
@@ -81,7 +81,7 @@ def change_study(request: HttpRequest, project: Project, study_id: int) -> HttpR
             start_preparing(found)
         case "annotators":
             count = setup.let_annotators_rate(project)
-            messages.success(request, f"{count:,} annotator{pluralize(count)} can now take part in studies.")
+            messages.success(request, f"{count_of(count, 'annotator')} can now take part in studies.")
         case "delete":
             setup.delete_study(found)
             messages.success(request, "The study is deleted.")

@@ -33,6 +33,10 @@ class EditForm(forms.ModelForm):
         return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
 def posted(request: HttpRequest, button: str | None = None) -> QueryDict | None:
     """What to bind a form to: the POST, if it came from this form's button on a page that has several."""
     return request.POST if request.method == "POST" and (button is None or button in request.POST) else None

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from dialoguegraph.agreement.votes import number, tally
+from dialoguegraph.forest import strides, sum_above
 
 SHORT, LONG = 5, 10
 CONTEXT_FIGURES = {
@@ -127,13 +128,7 @@ def _describe_context(
 
 
 def _sum_up(values: np.ndarray, parents: np.ndarray) -> np.ndarray:
-    """Each row's value plus those of its ancestors. Each step doubles the reach, so no dialogue is ever spelt out."""
-    # Row -1 is a spare that holds nothing and is its own parent.
-    sums, above = np.append(values, 0).astype(np.int32), np.append(parents, -1)
-    while above.max() >= 0:
-        sums += sums[above]
-        above = above[above]
-    return sums[:-1]
+    return sum_above(values.astype(int), strides(parents))
 
 
 def _mean(values: np.ndarray) -> float | None:

@@ -41,7 +41,7 @@ def estimate(values: Sequence[float], lowest: float = -math.inf, highest: float 
         reason = TOO_FEW if len(values) < 2 else NO_SPREAD
         return {"items": len(values), "mean": mean, "interval": None, "reason": reason}
     margin = float(stdtrit(len(values) - 1, (1 + LEVEL) / 2)) * error
-    interval = [max(mean - margin, lowest), min(mean + margin, highest)]
+    interval = np.clip([mean - margin, mean + margin], lowest, highest).tolist()
     return {"items": len(values), "mean": mean, "interval": interval, "reason": None}
 
 

@@ -16,7 +16,7 @@ SMALLEST_P = 0.001
 
 class StudyTable(Table):
     def cell(self, key: str, figure: Any) -> str:
-        if figure is not None and key.startswith("share_"):
+        if figure is not None and (key.startswith("share_") or key in (*ENDINGS, "agreement")):
             return f"{figure:.0%}"
         if figure is not None and key in ("p", "p_holm"):
             # Rounding would show a small p as zero.

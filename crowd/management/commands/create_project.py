@@ -5,9 +5,9 @@ from django.db import transaction
 
 from crowd.management.base import Command as BaseCommand
 from crowd.management.base import Result
-from crowd.projects.setup import create_project
+from crowd.projects.setup import blank_project, create_project
 from crowd.projects.starters import add_starters
-from crowd.projects.terms import blank_project, fields_from, parse_branching, terms_of
+from crowd.projects.terms import fields_from, parse_branching, terms_of
 
 # Each setting's type and help.
 OPTIONS = {

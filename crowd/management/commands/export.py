@@ -9,6 +9,7 @@ from crowd.actions.log import Subject, record
 from crowd.exports.emptiness import why_empty
 from crowd.exports.exporting import stream_export, write_export
 from crowd.exports.tuning import tune_process
+from crowd.graph.text import count_of
 from crowd.management.base import ProjectCommand, Result
 from crowd.projects.models import Project
 from dialoguegraph.errors import Refused
@@ -54,7 +55,7 @@ class Command(ProjectCommand):
 
 
 def amount(export: Export, rows: int) -> str:
-    return f"{rows:,} {KINDS[export.kind].unit}{'' if rows == 1 else 's'}"
+    return count_of(rows, KINDS[export.kind].unit)
 
 
 def warning(project: Project, export: Export) -> str:

@@ -5,9 +5,9 @@ import pytest
 
 from crowd.models import Project
 from crowd.projects.forms import NewProjectForm, SettingsForm
-from crowd.projects.setup import change_project
+from crowd.projects.setup import blank_project, change_project
 from crowd.projects.starters import LANGUAGES, starters
-from crowd.projects.terms import blank_project, terms_of
+from crowd.projects.terms import terms_of
 from tests.factories import make_project, make_workers, signed_in, write
 
 pytestmark = pytest.mark.django_db

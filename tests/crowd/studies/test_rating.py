@@ -241,12 +241,11 @@ def test_the_author_of_the_human_reply_does_not_count_among_its_raters():
     assert short == [0, 1]
 
 
-def test_a_large_studys_results_are_kept_until_other_ratings_count(monkeypatch):
+def test_a_studys_results_are_kept_until_other_ratings_count(monkeypatch):
     project = make_tested_project(1)
     study = open_study(project, "replies", raters=1)
     first, second = make_workers(project, "rater", 2)
     rate_all(first)
-    monkeypatch.setattr(results, "SMALL_STUDY", 0)
     before = results_of(study)
     with monkeypatch.context() as patch:
         patch.delattr(results, "analyse")

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 def kept(project: Project, name: str, sources: Sequence[QuerySet], compute: Callable[[], T]) -> T:
     """What `compute` gives now. `sources` are `values_list` queries that hold all that it depends on."""
-    key = f"agreement:{digest(project.salt)}:{name}"
+    key = f"kept:{digest(project.salt)}:{name}"
     # One moment for both, or a result could be filed under the fingerprint of other rows.
     with frozen():
         fingerprint = [_fingerprint(source) for source in sources]

@@ -1,4 +1,4 @@
-"""The admin's pages about how people join, what they must pass first, and what they say when they leave."""
+"""The admin's pages about how people join by themselves: open links, Prolific and one-use links."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -9,20 +9,16 @@ from typing import Any
 from django.contrib import messages
 from django.core.files.storage import FileSystemStorage
 from django.core.files.uploadedfile import UploadedFile
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from crowd.exports.downloads import table_download
 from crowd.projects.models import Project
 from crowd.recruiting import forms
 from crowd.recruiting.codes import check_codes
-from crowd.recruiting.consent import consent_in_force, publish_consent
 from crowd.recruiting.entrances import change_entrance, close_unused_links, entrance_url, open_entrances, unused_links
-from crowd.recruiting.feedback import INTEREST, feedback_results
+from crowd.recruiting.files import csv_download
 from crowd.recruiting.models import Entrance
-from crowd.recruiting.qualification import format_questions, parse_questions, qualification_of, set_qualification
 from crowd.recruiting.reach import links_are_local
 from crowd.web.access import project_page
 from crowd.web.forms import posted, refusals_on
@@ -79,7 +75,7 @@ def marketplace(request: HttpRequest, project: Project) -> HttpResponseBase:
         with refusals_on(file_form):
             checked = _check_file(project, file_form.cleaned_data["file"], file_form.cleaned_data["column"])
             if file_form.cleaned_data["format"] == "csv":
-                return _csv(checked, f"{project.slug}-codes.csv")
+                return csv_download(checked, f"{project.slug}-codes.csv")
     context = {
         "project": project,
         "links_form": links_form,
@@ -98,46 +94,7 @@ def one_use_links(request: HttpRequest, project: Project) -> HttpResponseBase:
     rows = [{"url": entrance_url(entrance), "role": entrance.role} for entrance in unused_links(project)]
     if not rows:
         raise Refused("There are no unused links. Make some first.")
-    return _csv(rows, f"{project.slug}-links.csv")
-
-
-@project_page
-def requirements(request: HttpRequest, project: Project) -> HttpResponse:
-    consent, test = consent_in_force(project), qualification_of(project)
-    consent_form = forms.ConsentForm(posted(request, "consent"), initial={"text": consent and consent.text})
-    if consent_form.is_valid():
-        publish_consent(project, consent_form.cleaned_data["text"])
-        messages.success(request, "The consent text is saved.")
-        return redirect("requirements", project.slug)
-    typed = {"questions": format_questions(test.questions), "pass_mark": test.pass_mark} if test else {}
-    test_form = forms.QualificationForm(posted(request, "test"), initial=typed)
-    if test_form.is_valid():
-        with refusals_on(test_form):
-            questions = parse_questions(test_form.cleaned_data["questions"])
-            set_qualification(project, questions, test_form.cleaned_data["pass_mark"])
-            messages.success(request, "The test is saved.")
-            return redirect("requirements", project.slug)
-    accepted = dict(project.workers.values_list("consent_version").annotate(Count("pk")))
-    context = {
-        "project": project,
-        "consent_form": consent_form,
-        "test_form": test_form,
-        "versions": [(text, accepted.get(text.version, 0)) for text in project.consent_texts.order_by("-version")],
-        "results": project.workers.aggregate(
-            passed=Count("pk", filter=Q(qualified=True)), failed=Count("pk", filter=Q(qualified=False))
-        ),
-    }
-    return render(request, "recruiting/requirements.html", context)
-
-
-@project_page
-def feedback(request: HttpRequest, project: Project) -> HttpResponseBase:
-    results = feedback_results(project)
-    if "download" in request.GET and results.answers:
-        rows = [{"worker": a.worker.pseudonym, "interest": a.interest, "comment": a.comment} for a in results.answers]
-        return _csv(rows, f"{project.slug}-questionnaire.csv")
-    scale = [(point, label, results.counts[point]) for point, label in INTEREST.items()]
-    return render(request, "recruiting/feedback.html", {"project": project, "results": results, "scale": scale})
+    return csv_download(rows, f"{project.slug}-links.csv")
 
 
 def _check_file(project: Project, upload: UploadedFile, column: str) -> list[dict[str, Any]]:
@@ -150,9 +107,3 @@ def _check_file(project: Project, upload: UploadedFile, column: str) -> list[dic
         raise Refused("The file has a header but no rows.", field="file")
     checked = check_codes(project, rows.table.column(0).to_pylist())
     return [{"place": rows.place(index), **asdict(code)} for index, code in enumerate(checked)]
-
-
-def _csv(rows: list[dict[str, Any]], filename: str) -> HttpResponseBase:
-    import pyarrow as pa
-
-    return table_download(pa.Table.from_pylist(rows), filename)
