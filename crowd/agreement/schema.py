@@ -6,11 +6,12 @@ from rest_framework import serializers
 
 from crowd.agreement.forms import QUESTIONS
 from crowd.agreement.progress import TITLES
+from crowd.api.serializers import Strict
 from crowd.labelling.models import Question
 from crowd.work.models import Kind
 
 
-class OpenJudging(serializers.Serializer):
+class OpenJudging(Strict):
     kind = serializers.ChoiceField(list(TITLES), default=Kind.LABEL.value)
     sample = serializers.IntegerField(
         min_value=1, allow_null=True, default=None, help_text="Dialogues. All by default."

@@ -14,9 +14,8 @@ from crowd.graph.removal import remove_utterances, restore_utterance
 from crowd.graph.text import count_of
 from crowd.projects.forms import NewProjectForm, SettingsForm, TopicForm
 from crowd.projects.models import Project
-from crowd.projects.setup import change_project, create_project
+from crowd.projects.setup import blank_project, change_project, create_project
 from crowd.projects.starters import LANGUAGES, add_starters, starter_language, starters
-from crowd.projects.terms import blank_project
 from crowd.web.access import admin_page, project_page
 from crowd.web.forms import posted, refusals_on
 from crowd.writing.openers import add_openers
