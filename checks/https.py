@@ -139,7 +139,6 @@ def check_error_log(public: Public) -> None:
         person.get("/healthz").raise_for_status()
     kept = [path for folder in (public.folder, installation.home / "state") for path in folder.rglob("*")]
     written = installation.log.encode() + b"".join(path.read_bytes() for path in kept if path.is_file())
-    print(installation.log)  # DEBUG
     confirm("A failed request is logged without its token", token.encode() not in written, installation.log)
 
 
