@@ -19,6 +19,7 @@ def main() -> None:
         sign_in = urlsplit(scene["sign_in"]).path
         replies = list(send_odd_values(scene["url"], sign_in, arguments.values, Random(arguments.seed)))
         print(f"{len(replies):,} requests, by status: {dict(Counter(status for _, status in replies))}")
+        confirm("It was signed in, and reached the settings", any("/settings " in request for request, _ in replies))
         failed = [request for request, status in replies if status >= 500]
         confirm("No page failed", not failed, "\n".join(failed))
 

@@ -6,7 +6,7 @@ works, and a newcomer is only asked to wait. Workers' tasks never come through h
 
 import logging
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
@@ -45,8 +45,9 @@ def spend(limit: Limit, network: str | None, scope: object = "") -> bool:
     """Use the limit once, if any of it is left."""
     key = salted_hmac("allowance", f"{limit.name} {scope} {network}", algorithm="sha256").hexdigest()
     step = timedelta(seconds=limit.seconds)
+    parameters: dict[str, Any] = {"key": key, "step": step, "span": step * limit.burst}
     with connection.cursor() as cursor:
-        cursor.execute(_SPEND, {"key": key, "step": step, "span": step * limit.burst})
+        cursor.execute(_SPEND, parameters)
         if (spent := cursor.fetchone()) is None:
             return False
         cursor.execute(_FORGET)
