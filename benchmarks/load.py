@@ -6,6 +6,7 @@ import statistics
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,10 +29,31 @@ class Client:
     task: Any = None
     # No more work can appear.
     finished = False
+    is_signed_in = False
 
     def __init__(self, url: str) -> None:
         self.url, self.answers = url, 0
         self.cookies: aiohttp.CookieJar | None = None
+
+    def connect(self) -> aiohttp.ClientSession:
+        if self.cookies is None:
+            self.cookies = aiohttp.CookieJar(unsafe=True)
+        self.http = aiohttp.ClientSession(
+            self.url,
+            # As long as a browser keeps an idle connection.
+            connector=aiohttp.TCPConnector(keepalive_timeout=115),
+            cookie_jar=self.cookies,
+            timeout=aiohttp.ClientTimeout(PATIENCE),
+            raise_for_status=True,
+        )
+        return self.http
+
+    async def get_ready(self) -> None:
+        if not self.is_signed_in:
+            await self.sign_in()
+            self.is_signed_in = True
+        if not self.task:
+            await self.ask()
 
     async def sign_in(self) -> None:
         pass
@@ -96,7 +118,7 @@ def drive(
 ) -> Run:
     """Let the clients answer, `pause` apart on average, until the time is up or no work can appear.
 
-    The clock starts once all have a connection and a task, unless they are paced: then they trickle in. A failed
+    The clock starts once all have signed in and have a task, unless they are paced: then they trickle in. A failed
     request ends the run, except that a run given as `into` counts it, and can be watched as it grows.
     """
     run = into or Run()
@@ -115,7 +137,7 @@ def drive(
                     client.answers += 1
                     run.cycles.append(time.perf_counter() - now)
                 else:
-                    await client.ask()
+                    await client.get_ready()
             except (aiohttp.ClientError, TimeoutError) as error:
                 if into is None:
                     raise
@@ -125,30 +147,17 @@ def drive(
             elif not client.task:
                 await asyncio.sleep(PAUSE_WHEN_IDLE)
 
-    async def arrive(client: Client) -> None:
-        is_new = client.cookies is None
-        client.cookies = client.cookies if client.cookies is not None else aiohttp.CookieJar(unsafe=True)
-        timeout = aiohttp.ClientTimeout(PATIENCE)
-        # As long as a browser keeps an idle connection.
-        connector = aiohttp.TCPConnector(keepalive_timeout=115)
-        client.http = aiohttp.ClientSession(
-            client.url, connector=connector, cookie_jar=client.cookies, timeout=timeout, raise_for_status=True
-        )
-        if is_new:
-            await client.sign_in()
-        if not (pause or client.task):
-            await client.ask()
-
     async def crowd() -> None:
-        try:
-            await asyncio.gather(*map(arrive, clients))
+        async with AsyncExitStack() as connections:
+            for client in clients:
+                await connections.enter_async_context(client.connect())
+            if not pause:
+                await asyncio.gather(*(client.get_ready() for client in clients))
             before = {part: cpu_seconds(processes()) for part, processes in meters.items()}
             started = time.perf_counter()
             await asyncio.gather(*(work(client, started + seconds) for client in clients))
             run.seconds = time.perf_counter() - started
             run.cpu.update({part: cpu_seconds(processes()) - before[part] for part, processes in meters.items()})
-        finally:
-            await asyncio.gather(*(client.http.close() for client in clients))
 
     uvloop.run(crowd())
     return run

@@ -4,6 +4,7 @@ It exits with 1 after an error, a p99 over a second, memory that grows, or a fai
 """
 
 import argparse
+import resource
 import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -84,6 +85,9 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=15, help="seconds between a worker's answers, on average")
     parser.add_argument("--seconds", type=float, default=600)
     options = parser.parse_args()
+    # Each worker keeps a connection, and the usual limit is 1,024 open files.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * options.workers), hard))
     with served_campaign(options.rows, options.keep) as installation:
         writers = options.workers // 3 * 2
         annotators = options.workers - writers
