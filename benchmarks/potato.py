@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.request import urlopen
 
 import platformdirs
 
@@ -132,12 +133,11 @@ def _write_task(folder: Path, dialogues: int) -> None:
 
 @contextmanager
 def running_potato(dialogues: int) -> Iterator[Potato]:
-    """Its first reply comes once it has started."""
     gunicorn = install() / "gunicorn"
     with tempfile.TemporaryDirectory(prefix="potato-") as name, socket.create_server(("127.0.0.1", 0)) as listener:
         folder = Path(name)
         _write_task(folder, dialogues)
-        options = [f"--bind=fd://{listener.fileno()}", "--workers=1", "--threads=8", "--timeout=120"]
+        options = [f"--bind=fd://{listener.fileno()}", "--workers=1", "--threads=8", "--timeout=600"]
         with (folder / "potato.log").open("w") as log:
             process = subprocess.Popen(
                 [gunicorn, *options, "--no-control-socket", "potato.flask_server:create_app('config.yaml')"],
@@ -146,8 +146,12 @@ def running_potato(dialogues: int) -> Iterator[Potato]:
                 stderr=log,
                 pass_fds=[listener.fileno()],
             )
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        listener.close()
         try:
-            yield Potato(f"http://127.0.0.1:{listener.getsockname()[1]}", folder, process.pid)
+            # It answers once it has loaded the data.
+            urlopen(url).close()
+            yield Potato(url, folder, process.pid)
         finally:
             process.terminate()
             process.wait()
