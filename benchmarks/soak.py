@@ -14,7 +14,7 @@ import httpx
 
 from benchmarks.built import SLUG, add_options, served_campaign
 from benchmarks.installation import Installation
-from benchmarks.load import PATIENCE, Run, drive, percentile
+from benchmarks.load import Run, drive, percentile
 from benchmarks.usage import megabytes, parts_of
 from benchmarks.workers import add_topics, hire
 
@@ -97,7 +97,7 @@ def main() -> None:
         clients += hire(installation, SLUG, "label", annotators, "pages")
         headers = {"Authorization": f"Bearer {installation.json('api_token')}"}
         project = f"{installation.url}/api/v1/projects/{SLUG}/"
-        with httpx.Client(base_url=project, headers=headers, timeout=PATIENCE) as api, ThreadPoolExecutor() as pool:
+        with httpx.Client(base_url=project, headers=headers, timeout=None) as api, ThreadPoolExecutor() as pool:
             admin, run = Admin(api), Run()
             admin.keep_training()
             crowd = pool.submit(drive, clients, options.seconds, options.pause, parts_of(installation), run)
