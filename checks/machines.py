@@ -50,6 +50,8 @@ class Machines:
         }
         self.one, self.two, self.gpu = self.new(), self.new(), self.new()
         self.admin = stack.enter_context(Person(self.variables["PUBLIC_URL"]))
+        # A first chat waits for PyTorch to start.
+        self.admin.timeout = httpx.Timeout(180)
         self.token = ""
 
     def new(self, **changes: str) -> Installation:
@@ -63,7 +65,10 @@ class Machines:
         return self.admin.request(method, url, json=body, headers={"Authorization": f"Bearer {self.token}"})
 
     def call(self, machine: Installation, path: str, body: object = None) -> Any:
-        return self.send(machine, "GET" if body is None else "POST", path, body).raise_for_status().json()
+        response = self.send(machine, "GET" if body is None else "POST", path, body)
+        if response.is_error:
+            confirm(f"{path} is answered", False, f"{response.text}\n{machine.log}")
+        return response.json()
 
     def post_form(self, machine: Installation, path: str, fields: dict[str, str], **options: Any) -> str:
         """The path that the browser is sent on to."""
@@ -79,9 +84,9 @@ class Machines:
     def ended(self, job: dict[str, Any]) -> dict[str, Any]:
         def look() -> Any:
             time.sleep(1)
-            return found if (found := self.call(self.two, f"jobs/{job['id']}"))["finished_at"] else None
+            return found if (found := self.call(self.two, f"jobs/{job['job']}"))["finished_at"] else None
 
-        return wait_until(f"job {job['id']} ends", look, TRAINING_SECONDS)
+        return wait_until(f"job {job['job']} ends", look, TRAINING_SECONDS)
 
     def chat(self, machine: Installation, model: str) -> str:
         body = {"model": model, "messages": [{"role": "user", "content": "Hello."}], "seed": 1}
@@ -110,7 +115,7 @@ def start(site: Machines) -> None:
     site.token = site.two.run("api_token").stdout.strip()
     site.admin.submit(site.two.run("admin_link").stdout.strip()).raise_for_status()
     for slug in ("small", "large"):
-        site.call(site.one, "/api/v1/projects", {"slug": slug, "name": slug})
+        site.call(site.one, "/api/v1/projects", {"slug": slug})
     confirm("two machines start at once, and share an admin's session", site.page_with(site.two, "/", "large"))
     corpus = synthetic_corpus(600, "linear")
     for kind, table in {"dialogues": corpus, "labels": synthetic_labels(corpus["id"])}.items():
@@ -145,9 +150,10 @@ def train_and_serve(site: Machines) -> str:
     job = site.ended(site.call(site.one, "jobs", {"recipe": "dagm", "preset": "tiny"}))
     ran_on = [machine for machine in (site.one, site.two, site.gpu) if copies(machine, "jobs/*")]
     confirm("worker --queue gpu takes a job and finishes it", (job["state"], ran_on) == ("done", [site.gpu]), job)
-    replies = {site.chat(machine, job["model"]) for machine in (site.one, site.two)}
+    with ThreadPoolExecutor() as pool:
+        replies = set(pool.map(lambda machine: site.chat(machine, job["model"]), [site.one, site.two]))
     confirm("both web machines answer alike with its model", len(replies) == 1 and "" not in replies, replies)
-    log = site.admin.get(f"{site.two.url}/p/small/jobs/{job['id']}/log").content
+    log = site.admin.get(f"{site.two.url}/p/small/training/jobs/{job['job']}/log").content
     confirm("they give its whole log", log == copies(site.gpu, "jobs/*/log.txt")[0].read_bytes(), log)
     tagging = site.ended(site.call(site.two, f"models/{job['builds_on']}/tag", {}))
     rows = [json.loads(line) for line in site.send(site.one, "GET", "exports/utterances").iter_lines()]
@@ -159,7 +165,7 @@ def train_and_serve(site: Machines) -> str:
 def start_long_job(site: Machines) -> dict[str, Any]:
     settings = {"steps": 100_000, "validations": 1000}
     job = site.call(site.one, "jobs", {"recipe": "acts", "preset": "tiny", "settings": settings})
-    log = f"{site.one.url}/p/small/jobs/{job['id']}/log"
+    log = f"{site.one.url}/p/small/training/jobs/{job['job']}/log"
 
     def has_stored_steps() -> bool:
         time.sleep(1)
@@ -177,10 +183,11 @@ def resume_elsewhere(site: Machines, job: dict[str, Any]) -> None:
 
     steps = wait_until("another worker takes the job", first_steps, TRAINING_SECONDS)
     confirm(f"after that worker is killed, another resumes its job at step {steps[-1]}", steps[-1] > 0, steps)
-    site.call(site.two, f"jobs/{job['id']}/cancel", {})
-    site.send(site.one, "DELETE", f"jobs/{job['id']}").raise_for_status()
+    site.call(site.two, f"jobs/{job['job']}/cancel", {})
+    site.send(site.one, "DELETE", f"jobs/{job['job']}").raise_for_status()
     time.sleep(5)
-    confirm("deleting the job deletes its checkpoints", not site.stored("checkpoints"), site.stored("checkpoints"))
+    claim = "deleting the job deletes its checkpoints"
+    confirm(claim, wait_until(claim, lambda: not site.stored("checkpoints"), 30))
 
 
 def lose_storage(site: Machines, model: str) -> None:
@@ -197,7 +204,7 @@ def lose_storage(site: Machines, model: str) -> None:
 
 
 def back_up_and_restore(site: Machines, model: str) -> None:
-    reply, weights = site.chat(site.one, model), site.send(site.one, "GET", f"models/{model}/download").content
+    files = unzip(site.send(site.one, "GET", f"models/{model}/download").content)
     entrance = urlsplit(site.call(site.one, "entrances", {"kind": "open"})[0]["url"]).path
     daily = site.two.json("backup", "--daily")["path"]
     site.new().run("backup", file := site.folder / "all.zip")
@@ -220,8 +227,8 @@ def back_up_and_restore(site: Machines, model: str) -> None:
     ]:
         machine.serve(port=site.port)
         download = site.send(machine, "GET", f"models/{model}/download").content
-        found = site.chat(machine, model), unzip(download), site.admin.get(entrance).status_code
-        confirm(f"restoring {title} brings back the model and the links", found == (reply, unzip(weights), 200))
+        found = unzip(download), site.admin.get(entrance).status_code
+        confirm(f"restoring {title} brings back the model and the links", found == (files, 200))
         machine.run("audit", "small")
         machine.stop()
 

@@ -44,4 +44,7 @@ def database_settings(url: str) -> dict[str, Any]:
 def outside_broker(url: str) -> str:
     if not url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise Refused("BROKER_URL must name a Valkey or Redis server, as in redis://:password@host:6379/0.")
+    # Left to itself, Celery would accept any certificate.
+    if url.startswith("rediss://") and "ssl_cert_reqs=" not in url:
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required&ssl_check_hostname=true"
     return url

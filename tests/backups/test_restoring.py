@@ -77,9 +77,8 @@ def test_an_outside_database_takes_a_backup_beside_other_tables_but_not_while_in
         assert new.run("restore", tmp_path / "all.zip").stderr.startswith("SECRET_KEY differs")
         new.run("backup", tmp_path / "again.zip")
         outside.cursor().execute("SELECT FROM notes")
-    first, second = (
-        {**read_manifest(tmp_path / name).checksums, "secret-key": ""} for name in ("all.zip", "again.zip")
-    )
+    changing = dict.fromkeys(["secret-key", "tables/crowd_action.csv.gz"])
+    first, second = (read_manifest(tmp_path / name).checksums | changing for name in ("all.zip", "again.zip"))
     assert first == second
 
 

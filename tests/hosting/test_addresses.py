@@ -1,4 +1,7 @@
+import ssl
+
 import pytest
+from kombu import Connection
 
 from crowd.hosting.addresses import database_settings, outside_broker, parse_public_url
 from dialoguegraph.errors import Refused
@@ -56,3 +59,8 @@ def test_database_url_is_read_as_psql_reads_it():
         "PORT": "6432",
         "OPTIONS": {"connect_timeout": 10, "sslmode": "require", "application_name": "dialoguegraph"},
     }
+
+
+def test_an_encrypted_broker_has_its_certificate_checked():
+    checks = Connection(outside_broker("rediss://:password@127.0.0.1/0")).ssl
+    assert checks == {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
