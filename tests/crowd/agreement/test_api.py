@@ -25,6 +25,7 @@ def test_labelling_is_opened_and_followed(call):
         {"kind": "review", "tasks": 0, "done": 0, "judges_short": 0},
     ]
     assert list(call("judging", {"kind": "write"}).json()) == ["kind"]
+    assert list(call("judging", {"sampel": 1}).json()) == ["sampel"]
 
 
 def test_the_report_and_its_files(call, project, opener):
