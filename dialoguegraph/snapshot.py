@@ -79,4 +79,4 @@ def _read(path: Path | zipfile.Path) -> pa.Table:
 
 def _checksum(path: Path | zipfile.Path) -> str:
     with path.open("rb") as file:
-        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"  # type: ignore[arg-type]
+        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"  # type: ignore[call-overload]

@@ -1,5 +1,7 @@
 """What a study has found so far."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 
 from crowd.studies.models import Conversation, Rating, Study
@@ -23,7 +25,9 @@ def results_of(study: Study) -> Results:
         *("worker__pseudonym", "score"),
     )
     ended = counted_conversations(study).exclude(ending="")
-    lengths = ended.values_list("trial__item__key", "model", "trial__task__worker__pseudonym", "length", "ending")
+    lengths: QuerySet[Conversation, Any] = ended.values_list(
+        "trial__item__key", "model", "trial__task__worker__pseudonym", "length", "ending"
+    )
 
     def compute() -> Results:
         scores = [
