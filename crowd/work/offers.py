@@ -48,12 +48,11 @@ def asker(worker: Worker, work: Work) -> dict[str, Any]:
     }
 
 
-def offer(worker: Worker, work: Work, standing: Standing | None = None) -> Offer:
-    """The task that the worker holds, or else a new one. A standing that was just read saves reading it again."""
+def offer(worker: Worker, work: Work, just_read: Standing | None = None) -> Offer:
+    """The task that the worker holds, or else a new one. A standing that was `just_read` saves a round trip."""
     project, who = worker.project, asker(worker, work)
     for attempt in range(ATTEMPTS):
-        if attempt or not standing:
-            standing = sql.standing(**who)[0]
+        standing: Standing = just_read if just_read and not attempt else sql.standing.first(**who)
         if standing.held_id and standing.held_in_time:
             return Offer(show_task(worker, work, standing.held_id), None, standing.earned)
         if standing.held_id:
