@@ -118,8 +118,9 @@ def drive(
 ) -> Run:
     """Let the clients answer, `pause` apart on average, until the time is up or no work can appear.
 
-    The clock starts once all have signed in and have a task, unless they are paced: then they trickle in. A failed
-    request ends the run, except that a run given as `into` counts it, and can be watched as it grows.
+    The clock starts once all have signed in and have a task, unless they are paced: then they trickle in
+    over a tenth of the time, or a pause. A failed request ends the run, except that a run given as `into` counts it,
+    and can be watched as it grows.
     """
     run = into or Run()
     meters = {**(parts or {}), "clients": lambda: [psutil.Process()]}
@@ -129,7 +130,7 @@ def drive(
             await asyncio.sleep(min(random.uniform(0, 2 * pause), deadline - time.perf_counter()))
 
         if pause:
-            await asyncio.sleep(random.uniform(0, pause))
+            await asyncio.sleep(random.uniform(0, max(pause, seconds / 10)))
         while (now := time.perf_counter()) < deadline and not client.finished:
             try:
                 if client.task:

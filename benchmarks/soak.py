@@ -41,10 +41,12 @@ class Admin:
 
     def keep_training(self) -> str:
         """The job's state. A job that is done is followed by another."""
-        state = self.api.get(f"jobs/{self.job}").raise_for_status().json()["state"] if self.job else "done"
-        if state == "done":
-            self.job = self.api.post("jobs", json={"recipe": "acts"}).raise_for_status().json()["job"]
-        return str(state)
+        job = self.api.get(f"jobs/{self.job}").raise_for_status().json() if self.job else {"state": "done"}
+        if job["state"] == "failed":
+            print(job["error"], file=sys.stderr)
+        if job["state"] == "done":
+            self.job = self.api.post("jobs", json={"recipe": "topic"}).raise_for_status().json()["job"]
+        return str(job["state"])
 
 
 def watch(installation: Installation, admin: Admin, crowd: Future[Run], run: Run, seconds: float) -> list[str]:
@@ -80,6 +82,7 @@ def watch(installation: Installation, admin: Admin, crowd: Future[Run], run: Run
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    # The fewest trees that have a validation and a test split.
     add_options(parser, rows=200_000)
     parser.add_argument("--workers", type=int, default=1000, help="a third each of A, B and annotators")
     parser.add_argument("--pause", type=float, default=15, help="seconds between a worker's answers, on average")
