@@ -23,6 +23,8 @@ MOST_P99_MS = 1000
 # From the second quarter of the run to the last. The first is spent filling caches.
 MOST_GROWTH = 1.1
 EXPORT_PAUSE = 5
+# The words are made up, so no pretrained model would know them.
+JOB = {"recipe": "topic", "preset": "tiny", "settings": {"steps": "1000000"}}
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Admin:
         if job["state"] == "failed":
             print(job["error"], file=sys.stderr)
         if job["state"] == "done":
-            self.job = self.api.post("jobs", json={"recipe": "topic"}).raise_for_status().json()["job"]
+            self.job = self.api.post("jobs", json=JOB).raise_for_status().json()["job"]
         return str(job["state"])
 
 
