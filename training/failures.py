@@ -25,6 +25,8 @@ def explain_failure(error: Exception) -> str | None:
     """None means that nothing the user can change is known to cause this error."""
     if isinstance(error, Refused):
         return str(error)
+    if isinstance(error, ModuleNotFoundError):
+        return f"Models need the library {error.name}, which is not installed. Install the package's extra 'train'."
     words = str(error).lower()
     if isinstance(error, MemoryError) or any(phrase in words for phrase in MEMORY_WORDS):
         return OUT_OF_MEMORY

@@ -42,7 +42,7 @@ def record(project: Project | None, subject: Subject, text: str) -> None:
     """`text` stays for good. It names workers by pseudonym, and holds no secret, note or text of theirs."""
     if who := actor.get():
         Action.objects.create(project=project, subject=subject, text=text, **who._asdict())
-        fields = {**who._asdict(), "project": project and project.slug}
+        fields = {**who._asdict(), "project": project.slug if project else None}
         transaction.on_commit(lambda: logger.info("%s", text, extra=fields))
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F, Q
 
-from crowd.labelling.models import Question
+from crowd.labelling.models import ACT_QUESTIONS
 from crowd.projects.models import Project
 
 
@@ -34,7 +34,7 @@ class RaterFigures:
 def gold_scores(project: Project) -> list[GoldScore]:
     """Each rater's record on gold items, the worst first. A label from before an item became gold counts too."""
     answers = project.judgments.filter(
-        question__in=[Question.ACT, Question.GOLD],
+        question__in=ACT_QUESTIONS,
         utterance__in=list(project.rulings.filter(gold=True).values_list("utterance", flat=True)),
     )
     rows = answers.values_list("worker__pseudonym").annotate(

@@ -11,7 +11,7 @@ from crowd.graph.text import count_of
 from crowd.imports.uploads import keep_upload
 from crowd.labelling.gold import MAX_GOLD, add_gold
 from crowd.labelling.models import Ruling
-from crowd.labelling.scheme import act_names
+from crowd.labelling.scheme import act_names, require_acts
 from crowd.projects.models import Project
 from crowd.work.locks import lock_reshaping
 from dialoguegraph.errors import Refused
@@ -24,8 +24,7 @@ def rule(project: Project, task: str, act: str, gold: bool = False) -> Ruling:
     """Set an utterance's act, in place of any earlier ruling. Labels and agreement figures stay as they are."""
     lock_reshaping(project)
     utterance = _find(project, task)
-    if act not in act_names(project):
-        raise Refused(f"“{act}” is not one of the project's acts.", field="label")
+    require_acts(project, [act])
     if gold:
         add_gold(project, {utterance.pk: act})
     record(project, Subject.DATA, f"Ruled that the utterance {task} is {act}{', as a gold item' if gold else ''}.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
-from rest_framework.exceptions import NotFound, ParseError, ValidationError
+from rest_framework.exceptions import ErrorDetail, NotFound, ParseError, ValidationError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -12,7 +12,8 @@ from dialoguegraph.errors import Refused, Unavailable
 
 def present_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Unavailable):
-        return Response({"detail": str(error), "code": "unavailable"}, 503, headers={"Retry-After": "2"})
+        reply = {"detail": ErrorDetail(str(error), "unavailable"), "code": "unavailable"}
+        return Response(reply, 503, headers={"Retry-After": "2"})
     if isinstance(error, Refused):
         error = ValidationError({error.field: [str(error)]}) if error.field else ParseError(str(error), "refused")
     elif isinstance(error, ObjectDoesNotExist):

@@ -9,9 +9,8 @@ from django.conf import settings
 from django.db import transaction
 
 from crowd.backups.manifest import Held
-from crowd.backups.tables import fetch
-from crowd.storage.files import fetch as fetch_folder
-from crowd.storage.files import release
+from crowd.backups.tables import query
+from crowd.storage.files import fetch, release
 from dialoguegraph.recipes import EVENTS_FILE
 
 _FOLDERS = """
@@ -23,9 +22,9 @@ _FOLDERS = """
 
 def fetch_folders(pooled: Collection[str]) -> None:
     """Do the downloading before `gather_files`, which keeps snapshots and models from being added or deleted."""
-    for folder, *_ in fetch(_FOLDERS):
+    for folder, *_ in query(_FOLDERS):
         if folder not in pooled and not folder.startswith("jobs/"):
-            fetch_folder(Path(settings.MEDIA_ROOT, folder))
+            fetch(Path(settings.MEDIA_ROOT, folder))
 
 
 def gather_files(target: Path, pooled: Collection[str]) -> tuple[list[Held], list[str]]:
@@ -38,8 +37,8 @@ def gather_files(target: Path, pooled: Collection[str]) -> tuple[list[Held], lis
     start = transaction.savepoint()
     # This comes before the first query, which fixes the transaction's moment. So no folder that the rows name can be
     # deleted until it has been shared.
-    fetch("LOCK TABLE crowd_snapshot, crowd_trainedmodel IN SHARE MODE")
-    for folder, project, name, created_at in fetch(_FOLDERS):
+    query("LOCK TABLE crowd_snapshot, crowd_trainedmodel IN SHARE MODE")
+    for folder, project, name, created_at in query(_FOLDERS):
         kind = folder.partition("/")[0].removesuffix("s")
         if folder in pooled or _share_folder(folder, target) or kind == "job":
             held.append({"folder": folder, "project": project, "name": name, "created_at": created_at.isoformat()})
@@ -60,11 +59,11 @@ def _share_folder(folder: str, target: Path) -> bool:
 def _fetch_paths(folder: str) -> Iterable[Path]:
     source = Path(settings.MEDIA_ROOT, folder)
     if not folder.startswith("jobs/"):
-        return fetch_folder(source).rglob("*")
+        return fetch(source).rglob("*")
     # What is here may be from an attempt that another machine overtook.
     release(source)
     # A job that has just finished is still deleting its checkpoints.
-    return [fetch_folder(source) / name for name in ("log.txt", EVENTS_FILE)]
+    return [fetch(source) / name for name in ("log.txt", EVENTS_FILE)]
 
 
 def share(source: Path, target: Path) -> None:

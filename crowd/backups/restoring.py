@@ -63,14 +63,14 @@ def restore_backup(path: Path, *, replace: bool = False) -> Restored:
 
 def _require_no_other_users() -> None:
     others = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
-    if tables.fetch(f"SELECT EXISTS ({others} AND application_name = %s)", APPLICATION)[0][0]:
+    if tables.query(f"SELECT EXISTS ({others} AND application_name = %s)", APPLICATION)[0][0]:
         raise Refused("Another server, worker or command is using the database. Stop it, then restore.")
 
 
 def _replace_data(folder: Path, manifest: Manifest) -> None:
     try:
         with transaction.atomic():
-            tables.fetch("SELECT pg_advisory_xact_lock(%s)", MIGRATION_LOCK)
+            tables.query("SELECT pg_advisory_xact_lock(%s)", MIGRATION_LOCK)
             tables.replace_tables(folder / TABLES, manifest.migrations, manifest.last_ids)
             record_storage()
             # No folder's name is used twice, so these take the place of nothing but themselves.

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crowd.backups.manifest import FILES, MANIFEST, Checksum, Manifest
-from crowd.backups.tables import fetch
+from crowd.backups.tables import query
 from crowd.storage.files import bucket, delete_all, is_shared
 from dialoguegraph.errors import Refused, Unavailable
 
@@ -23,11 +23,11 @@ def changing_history() -> Iterator[None]:
     if not is_shared():
         yield
         return
-    fetch("SELECT pg_advisory_lock(%s)", HISTORY_LOCK)
+    query("SELECT pg_advisory_lock(%s)", HISTORY_LOCK)
     try:
         yield
     finally:
-        fetch("SELECT pg_advisory_unlock(%s)", HISTORY_LOCK)
+        query("SELECT pg_advisory_unlock(%s)", HISTORY_LOCK)
 
 
 def stored_manifests() -> dict[str, Manifest]:

@@ -21,7 +21,7 @@ ENDING = ".csv.gz"
 LOCAL_TABLES = ("crowd_errand", "crowd_sharedstorage")
 
 
-def fetch(sql: str, *parameters: Any) -> list[Any]:
+def query(sql: str, *parameters: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchall() if cursor.description else []
@@ -36,7 +36,7 @@ def own_tables() -> list[str]:
 def project_slugs() -> list[str]:
     if "crowd_project" not in own_tables():
         return []
-    return [slug for (slug,) in fetch("SELECT slug FROM crowd_project ORDER BY slug")]
+    return [slug for (slug,) in query("SELECT slug FROM crowd_project ORDER BY slug")]
 
 
 def contents() -> str:
@@ -44,13 +44,13 @@ def contents() -> str:
     if projects := project_slugs():
         return f"projects here already: {', '.join(projects)}"
     kinds, present = {"crowd_admin": "admins", "crowd_endpoint": "outside endpoints"}, own_tables()
-    found = [kind for table, kind in kinds.items() if table in present and fetch(f"SELECT 1 FROM {table} LIMIT 1")]
+    found = [kind for table, kind in kinds.items() if table in present and query(f"SELECT 1 FROM {table} LIMIT 1")]
     return f"{' and '.join(found)} here already" if found else ""
 
 
 def tables_size() -> int:
     """Without indexes. The files are smaller still."""
-    return int(fetch("SELECT sum(pg_table_size(name)) FROM unnest(%s::regclass[]) name", own_tables())[0][0] or 0)
+    return int(query("SELECT sum(pg_table_size(name)) FROM unnest(%s::regclass[]) name", own_tables())[0][0] or 0)
 
 
 def last_migrations() -> dict[str, str]:
@@ -58,7 +58,7 @@ def last_migrations() -> dict[str, str]:
 
 
 def last_ids() -> dict[str, int]:
-    last = {table: fetch("SELECT pg_sequence_last_value(%s)", name)[0][0] for table, name in _sequences().items()}
+    last = {table: query("SELECT pg_sequence_last_value(%s)", name)[0][0] for table, name in _sequences().items()}
     return {table: value for table, value in last.items() if value}
 
 
@@ -81,10 +81,10 @@ def replace_tables(folder: Path, migrations: dict[str, str], ids: dict[str, int]
             header = file.readline().decode().strip().split(",")
             columns = ", ".join('"' + name.replace('"', "") + '"' for name in header)
             _copy(f"COPY {table} ({columns}) FROM STDIN (FORMAT csv)", file)
-        fetch(f"ANALYZE {table}")
+        query(f"ANALYZE {table}")
     for table, name in _sequences().items():
         if table in ids:
-            fetch("SELECT setval(%s, %s)", name, ids[table])
+            query("SELECT setval(%s, %s)", name, ids[table])
     # A table with checks still pending could not be altered.
     connection.check_constraints()
     migrate()
@@ -95,10 +95,10 @@ def _drop_tables() -> None:
         triggers = (
             "SELECT tgfoid::regproc::text FROM pg_trigger WHERE tgrelid = ANY(%s::regclass[]) AND NOT tgisinternal"
         )
-        functions = set(fetch(triggers, tables))
-        fetch(f"DROP TABLE {', '.join(tables)}")
+        functions = set(query(triggers, tables))
+        query(f"DROP TABLE {', '.join(tables)}")
         for (function,) in functions:
-            fetch(f"DROP FUNCTION {function}")
+            query(f"DROP FUNCTION {function}")
         MigrationRecorder(connection).migration_qs.filter(app__in=APPS).delete()
 
 

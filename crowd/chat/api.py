@@ -14,14 +14,9 @@ from crowd.api.views import AdminView
 from crowd.chat.bots import Bot, ask, bots_from, generators
 from crowd.chat.completions import CompletionRequest, completion, events, prompts_of, stopped
 from crowd.jobs.models import TrainedModel
-from dialoguegraph.errors import Unavailable
-
-RETRY_SECONDS = 2
 
 
 def present_openai_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, Unavailable):
-        return Response(openai_error(503, str(error), "unavailable"), 503, headers={"Retry-After": str(RETRY_SECONDS)})
     response = present_error(error, context)
     if response is not None:
         status, (field, problem) = response.status_code, next(iter(response.data.items()))

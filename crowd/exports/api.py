@@ -8,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
 from crowd.exports.exporting import export_download
 from crowd.exports.models import Snapshot
@@ -19,14 +20,14 @@ from dialoguegraph.writing.catalogue import KINDS, Export
 FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
-class ExportQuery(serializers.Serializer):
+class ExportQuery(Strict):
     format = serializers.CharField(required=False, help_text="For a table: jsonl (the default), parquet, csv or xlsx.")
     split = serializers.ChoiceField(SPLITS, required=False)
     topic = serializers.CharField(required=False, trim_whitespace=False)
     seed = serializers.IntegerField(required=False, min_value=0)
 
 
-class SnapshotRequestSerializer(serializers.Serializer):
+class SnapshotRequestSerializer(Strict):
     name = serializers.CharField(required=False, allow_blank=True)
 
 

@@ -6,6 +6,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
 from crowd.imports.kinds import KINDS
 from crowd.imports.uploads import keep_upload, start_import
@@ -13,7 +14,7 @@ from crowd.storage.files import remove
 from dialoguegraph.import_formats import FORMATS
 
 
-class ImportSerializer(serializers.Serializer):
+class ImportSerializer(Strict):
     kind = serializers.ChoiceField(list(KINDS))
     file = serializers.FileField()
     format = serializers.ChoiceField(list(FORMATS), default=None, help_text="Of dialogues. Recognised by default.")

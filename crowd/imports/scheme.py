@@ -5,7 +5,7 @@ import copy
 import pyarrow.compute as pc
 
 from crowd.imports.people import ACT_COLUMN
-from crowd.labelling.models import Question
+from crowd.labelling.models import ACT_QUESTIONS
 from crowd.labelling.scheme import act_names
 from crowd.projects.checks import check_settings
 from crowd.projects.models import Project
@@ -59,7 +59,7 @@ def _open_scheme(project: Project, from_export: bool) -> set[str] | None:
     They may until the project has labels or a scheme that someone chose. Exported dialogues do not close the matter
     for the exported labels that follow them: an act that never won a consensus is only in the labels.
     """
-    labels = project.judgments.filter(question__in=[Question.ACT, Question.GOLD])
+    labels = project.judgments.filter(question__in=ACT_QUESTIONS)
     deciding = labels.exclude(worker__pseudonym=ACT_COLUMN) if from_export else labels
     if deciding.exists() or project.rulings.exists():
         return None

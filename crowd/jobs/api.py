@@ -6,6 +6,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
 from crowd.exports.downloads import download
 from crowd.jobs.archives import pack_model, upload_model
@@ -16,7 +17,7 @@ from crowd.jobs.summaries import JobDetailSerializer, JobSerializer, JobStatusSe
 from dialoguegraph.recipes import PRESETS, RECIPES
 
 
-class TrainingSerializer(serializers.Serializer):
+class TrainingSerializer(Strict):
     recipe = serializers.ChoiceField(list(RECIPES))
     preset = serializers.ChoiceField(list(PRESETS), default="cpu")
     settings = serializers.DictField(child=serializers.CharField(allow_blank=True), default=dict)
@@ -28,12 +29,12 @@ class TrainingSerializer(serializers.Serializer):
     )
 
 
-class ModelUploadSerializer(serializers.Serializer):
+class ModelUploadSerializer(Strict):
     file = serializers.FileField(help_text="The model's folder, as a ZIP")
     name = serializers.SlugField(max_length=100, default="", allow_blank=True)
 
 
-class ThresholdSerializer(serializers.Serializer):
+class ThresholdSerializer(Strict):
     threshold = serializers.FloatField(allow_null=True, help_text="Null goes back to the one from training")
 
 

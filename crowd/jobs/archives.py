@@ -19,6 +19,7 @@ from crowd.projects.models import Project
 from crowd.storage.files import fetch_files, publish, removed_on_failure
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import CARD_FILE, MODEL_FILE, read_model
+from dialoguegraph.writing.sink import chunks_of
 
 ALLOWED_SUFFIXES = (".safetensors", ".json", ".md", ".txt", ".model")
 # The keys by which transformers is told to fetch and run code.
@@ -38,8 +39,7 @@ def pack_model(model: TrainedModel) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as file:
         write_archive(file, model, rewritten)
         file.seek(0)
-        while piece := file.read(2**20):
-            yield piece
+        yield from chunks_of(file)
 
 
 def write_archive(file: IO[bytes], model: TrainedModel, rewritten: dict[str, bytes]) -> None:

@@ -6,9 +6,9 @@ from django.db import transaction
 
 from crowd.accounts.models import Worker
 from crowd.labelling.chains import cut_chains
-from crowd.labelling.models import Question, Ruling
+from crowd.labelling.models import ACT_QUESTIONS, Ruling
 from crowd.labelling.offers import utterances_in
-from crowd.labelling.scheme import act_names
+from crowd.labelling.scheme import require_acts
 from crowd.projects.models import Project
 from crowd.work import sql
 from crowd.work.kind import Range
@@ -23,8 +23,7 @@ MAX_GOLD = 5_000
 def add_gold(project: Project, acts: Mapping[int, str]) -> int:
     """Make utterances gold items, given the right act for each. Labels that they already have stay."""
     lock_reshaping(project)
-    if unknown := sorted(set(acts.values()) - set(act_names(project))):
-        raise Refused(f"“{unknown[0]}” is not one of the project's acts.", field="label")
+    require_acts(project, acts.values())
     if project.rulings.filter(gold=True).exclude(utterance__in=acts).count() + len(acts) > MAX_GOLD:
         raise Refused(f"A project can have at most {MAX_GOLD:,} gold items.")
     keys = dict(project.utterances.filter(pk__in=acts).values_list("pk", "key"))
@@ -56,7 +55,7 @@ def mix_in_gold(worker: Worker) -> None:
     if not gold:
         return
     given = Slot.objects.filter(item__in=gold, queue=Queue.GOLD, number=worker.pk)
-    judged = worker.judgments.filter(utterance__in=gold, question__in=[Question.ACT, Question.GOLD])
+    judged = worker.judgments.filter(utterance__in=gold, question__in=ACT_QUESTIONS)
     seen = {*utterances_in(given), *judged.values_list("utterance", flat=True)}
     seen.update(worker.tasks.filter(item__in=gold, kind="label").values_list("item", flat=True))
     unseen = worker.project.utterances.live().filter(pk__in=set(gold) - seen).exclude(author=worker)

@@ -12,6 +12,10 @@ class Question(models.TextChoices):
     INTEREST = "interest"
 
 
+ACT_QUESTIONS = (Question.ACT, Question.GOLD)
+"""Those whose answer is one of the project's acts."""
+
+
 class JudgmentQuerySet(models.QuerySet["Judgment"]):
     def counted(self, question: str = Question.ACT) -> "JudgmentQuerySet":
         """The answers to a question that enter exports and agreement figures."""

@@ -1,10 +1,12 @@
 """The acts that annotators choose from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
 from crowd.projects.models import Project
+from dialoguegraph.errors import Refused
 
 DEFAULT_NAMES = ["CM.S", "CM.Q", "CM.A", "CS.S", "CS.Q", "CS.A", "O"]
 
@@ -19,6 +21,11 @@ class Act:
 
 def act_names(project: Project) -> list[str]:
     return [act["name"] for act in project.own_acts] or DEFAULT_NAMES
+
+
+def require_acts(project: Project, names: Iterable[str]) -> None:
+    if unknown := sorted(set(names) - set(act_names(project))):
+        raise Refused(f"“{unknown[0]}” is not one of the project's acts.", field="label")
 
 
 def acts_of(project: Project) -> list[Act]:

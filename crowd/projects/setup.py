@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 
 from crowd.actions.changes import describe_changes
 from crowd.actions.log import Subject, record
-from crowd.labelling.models import Question
+from crowd.labelling.models import ACT_QUESTIONS
 from crowd.labelling.scheme import act_names
 from crowd.projects.checks import check_settings
 from crowd.projects.models import Project
@@ -91,7 +91,7 @@ def _protect_past_work(project: Project, changed: set[str]) -> None:
     if "currency" in changed and (project.entries.exists() or project.tasks.filter(price__gt=0).exists()):
         raise Refused("The currency cannot change once paid work has begun.", field="currency")
     if "own_acts" in changed:
-        labels = project.judgments.filter(question__in=[Question.ACT, Question.GOLD]).values_list("choice")
+        labels = project.judgments.filter(question__in=ACT_QUESTIONS).values_list("choice")
         in_use = {act for (act,) in labels.union(project.rulings.values_list("act"))}
         if dropped := sorted(in_use - set(act_names(project))):
             raise Refused(f"These acts are in use and must stay: {', '.join(dropped)}.", field="own_acts")

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
 from crowd.quality import moderation
 from crowd.quality.models import Flag
@@ -32,7 +33,7 @@ class FlaggedUtterance(serializers.Serializer):
     flags = FlagSerializer(many=True)
 
 
-class DecisionSerializer(serializers.Serializer):
+class DecisionSerializer(Strict):
     decision = serializers.ChoiceField(moderation.DECISIONS)
     ids = serializers.ListField(child=serializers.CharField(), max_length=10_000)
 

@@ -16,7 +16,7 @@ from crowd.backups import restoring
 from crowd.backups.history import KEPT_BEFORE_CHANGES, Occasion, known_backups
 from crowd.backups.manifest import MANIFEST
 from crowd.backups.restoring import restore_backup
-from crowd.backups.tables import fetch, last_migrations, own_tables, project_slugs
+from crowd.backups.tables import last_migrations, own_tables, project_slugs, query
 from crowd.backups.taking import keep_backup, save_backup
 from crowd.backups.unpacking import read_manifest, unpacked
 from crowd.exports.exporting import stream_export
@@ -39,7 +39,7 @@ def alone(monkeypatch):
 
 
 def every_row():
-    return {table: fetch(f"SELECT row::text FROM {table} row ORDER BY 1") for table in own_tables()}
+    return {table: query(f"SELECT row::text FROM {table} row ORDER BY 1") for table in own_tables()}
 
 
 def test_work_goes_on_in_a_new_installation_with_the_same_links_and_exports(project, tmp_path):
@@ -66,7 +66,7 @@ def test_work_goes_on_in_a_new_installation_with_the_same_links_and_exports(proj
 
 def test_an_outside_database_takes_a_backup_beside_other_tables_but_not_while_in_use(project, tmp_path):
     save_backup(tmp_path / "all.zip")
-    fetch("CREATE DATABASE outside")
+    query("CREATE DATABASE outside")
     outside = connection.copy()
     outside.settings_dict["NAME"] = "outside"
     url = f"postgres://{outside.settings_dict['USER']}@{quote(outside.settings_dict['HOST'], safe='')}/outside"
@@ -108,7 +108,7 @@ def test_an_installation_with_no_project_is_not_replaced_unasked(transactional_d
 
 def test_backups_go_only_after_a_restore_has_succeeded_and_never_the_one_that_it_read(project, alone, monkeypatch):
     source, oldest, *_rest = [keep_backup(Occasion.RESTORE).path for _ in range(KEPT_BEFORE_CHANGES + 1)]
-    monkeypatch.setattr(restoring.tables, "replace_tables", lambda *arguments: fetch("SELECT 1 / 0"))
+    monkeypatch.setattr(restoring.tables, "replace_tables", lambda *arguments: query("SELECT 1 / 0"))
     with pytest.raises(Refused, match="is as it was"):
         restore_backup(source, replace=True)
     assert (source.exists(), oldest.exists()) == (True, True)
@@ -136,7 +136,7 @@ def test_an_upgrade_that_fails_part_way_changes_nothing_and_deletes_no_backup(pr
     behind = {"sessions": "0001_initial", "crowd": sorted(known_migrations())[-2]}
     migrate(behind)
     with monkeypatch.context() as patch:
-        patch.setattr(schema, "migrate", lambda: (migrate(), fetch("SELECT 1 / 0")))
+        patch.setattr(schema, "migrate", lambda: (migrate(), query("SELECT 1 / 0")))
         with pytest.raises(Refused, match="is as it was"):
             update_schema()
     found = last_migrations(), oldest.exists()

@@ -73,8 +73,8 @@ class Run:
 
     def finish(self, metrics: dict[str, Any]) -> None:
         self.emit({"event": "finished", "metrics": metrics})
-        shown = (f"{name} {round(value, 4) if isinstance(value, float) else value}" for name, value in metrics.items())
-        self.log(f"Finished: {', '.join(shown)}")
+        figures = [f"{name} {value:g}" for name, value in metrics.items() if isinstance(value, int | float)]
+        self.log(f"Finished: {', '.join(figures)}. {metrics.get('reason', '')}".strip())
         if self.leads:
             shutil.rmtree(self.checkpoints)
 

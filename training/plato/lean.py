@@ -16,7 +16,7 @@ class LeanGpt2:
     def __init__(self, body: Any) -> None:
         config = body.config
         self.heads, self.epsilon, self.positions = config.n_head, config.layer_norm_epsilon, body.wpe.weight
-        self.layers = [
+        self.layers: list[tuple[Any, ...]] = [
             (
                 layer.attn.scaling,
                 layer.mlp.act.forward,
