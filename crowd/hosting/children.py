@@ -53,8 +53,9 @@ class Child:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=self.descriptors,
-            # Ctrl-C reaches only `serve`, which stops things in order.
-            start_new_session=True,
+            # Ctrl-C reaches only `serve`, which stops things in order. They share its session, as Linux weighs the low
+            # priority of jobs, backups and models only against processes of the same one.
+            process_group=0,
         )
 
     def has_died(self) -> bool:
