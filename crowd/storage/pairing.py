@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db import transaction
 
-from crowd.backups.tables import fetch, project_slugs
+from crowd.backups.tables import project_slugs, query
 from crowd.hosting.schema import MIGRATION_LOCK
 from crowd.storage.files import bucket, is_shared
 from crowd.storage.models import SharedStorage
@@ -32,7 +32,7 @@ def _recorded() -> str:
 @transaction.atomic
 def _pair() -> str:
     # Machines that start together take turns, so all get one key.
-    fetch("SELECT pg_advisory_xact_lock(%s)", MIGRATION_LOCK)
+    query("SELECT pg_advisory_xact_lock(%s)", MIGRATION_LOCK)
     if not _recorded():
         if project_slugs():
             raise Refused(f"This database keeps its files in a data folder, not in STORAGE_URL. {HOW_TO_MOVE}")
