@@ -169,7 +169,8 @@ def start_long_job(site: Machines) -> dict[str, Any]:
 
     def has_stored_steps() -> bool:
         time.sleep(1)
-        return site.stored("checkpoints") != [] and site.admin.get(log).text.count("validation loss") > 1
+        saved = any(".safetensors" in path.name for path in site.stored("checkpoints"))
+        return saved and site.admin.get(log).text.count("validation loss") > 1
 
     wait_until("a checkpoint is stored", has_stored_steps, TRAINING_SECONDS)
     return job

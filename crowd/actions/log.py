@@ -38,7 +38,7 @@ def acting(admin: str, via: str) -> Iterator[None]:
         actor.reset(earlier)
 
 
-def record(project: Project | None, subject: Subject, text: str) -> None:
+def record(project: Project | None, subject: Action.Subject, text: str) -> None:
     """`text` stays for good. It names workers by pseudonym, and holds no secret, note or text of theirs."""
     if who := actor.get():
         Action.objects.create(project=project, subject=subject, text=text, **who._asdict())

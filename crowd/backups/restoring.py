@@ -21,7 +21,7 @@ from crowd.hosting.schema import MIGRATION_LOCK, known_migrations
 from crowd.hosting.services import running_database
 from crowd.hosting.serving import serving_alone
 from crowd.storage.files import publish, release, remove
-from crowd.storage.pairing import record_storage
+from crowd.storage.pairing import is_foreign_storage, record_storage
 from crowd.storage.secret import offer_key, replace_key
 from dialoguegraph.errors import Refused
 from dialoguegraph.progress import stepping
@@ -46,6 +46,11 @@ def restore_backup(path: Path, *, replace: bool = False) -> Restored:
             raise Refused(
                 f"There are {contents}. Add --replace to put the backup in their place, or set DIALOGUEGRAPH_HOME to a "
                 "new folder."
+            )
+        if not replace and is_foreign_storage():
+            raise Refused(
+                f"{settings.STORAGE} already holds an installation's files, and two databases must never share them. "
+                "If that installation is gone, add --replace. For a copy of it, name an empty bucket or folder."
             )
         with unpacked(path, manifest) as folder:
             _require_no_other_users()

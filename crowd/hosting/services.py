@@ -8,13 +8,15 @@ from django.db import connections
 
 from crowd.hosting.home import Home
 from crowd.hosting.schema import update_schema
-from crowd.storage.pairing import require_own_storage
+from crowd.storage.pairing import refuse_other_storage, require_own_storage
 
 
 @contextmanager
 def using_database() -> Iterator[None]:
     """Within this block the database is up, and has the current tables."""
     with running_database():
+        if not settings.EMBEDDED_DATABASE:
+            refuse_other_storage()
         update_schema()
         if not settings.EMBEDDED_DATABASE:
             Home(settings.HOME).prepare()

@@ -5,8 +5,10 @@ from crowd.backups.history import Occasion, has_todays_backup, known_backups
 from crowd.backups.restoring import restore_backup
 from crowd.backups.taking import keep_backup
 from crowd.backups.unpacking import read_manifest, unpacked
+from crowd.hosting import services
 from crowd.jobs.catalogue import delete_model
 from crowd.storage.files import delete_all, fetch
+from crowd.storage.models import SharedStorage
 from crowd.storage.pairing import require_own_storage
 from crowd.storage.secret import read_key, replace_key
 from dialoguegraph.errors import Refused
@@ -51,3 +53,19 @@ def test_a_stored_backup_is_restored_by_name_on_another_machine(project, site):
     require_own_storage()
     assert (project.trained_models.get(), read_key(), site.stored("models").count("model.json")) == (model, key, 1)
     assert {path.name: path.read_bytes() for path in fetch(model.folder).iterdir()} == model_files()
+
+
+def test_a_new_database_does_not_take_over_a_storage_in_use_unasked(project, site, monkeypatch):
+    backup = keep_backup(Occasion.DAILY)
+    SharedStorage.objects.all().delete()
+    monkeypatch.setattr(restoring.tables, "contents", lambda: "")
+    site.go_to("staging")
+    with pytest.raises(Refused, match="already holds an installation's files"):
+        restore_backup(backup.path)
+
+
+def test_a_machine_without_the_storage_is_refused_before_it_can_upgrade(project, settings, monkeypatch):
+    settings.STORAGE = settings.EMBEDDED_DATABASE = None
+    monkeypatch.setattr(services, "update_schema", lambda: pytest.fail("It upgraded."))
+    with pytest.raises(Refused, match="STORAGE_URL must name that"), services.using_database():
+        pass

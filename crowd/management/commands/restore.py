@@ -32,4 +32,6 @@ class Command(base.Command):
         )
         summary = {"projects": manifest.projects, "created_at": manifest.time, "url": manifest.public_url}
         notes = manifest.warnings + ([] if restored.same_secret else [secret])
+        if restored.earlier:
+            notes += [f"Of the data that was replaced: {warning}" for warning in restored.earlier.manifest.warnings]
         return base.Result({**summary, "replaced": earlier}, "\n".join(lines), notes=notes)

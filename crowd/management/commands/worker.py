@@ -1,13 +1,14 @@
 import logging
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandParser
 
 from crowd.jobs.devices import local_devices
 from crowd.jobs.models import Queue
 from crowd.jobs.process import require_training_libraries
 from crowd.management import base
+from crowd.storage.files import bucket, is_shared
+from crowd.storage.secret import KEY_FILE
 from dialoguegraph.errors import Refused
 
 logger = logging.getLogger(__name__)
@@ -23,7 +24,8 @@ class Command(base.Command):
         from crowd.jobs.worker import run_worker
 
         # A wrong STORAGE_URL shows now, and not in the first job.
-        str(settings.SECRET_KEY)
+        if is_shared():
+            bucket().list_files(KEY_FILE)
         try:
             require_training_libraries()
         except Refused as refusal:
