@@ -31,7 +31,7 @@ class Muon(torch.optim.AdamW):
         matrices = self.param_groups.pop()
         super().step()
         self.param_groups.append(matrices)
-        for weight in matrices["params"]:
+        for weight in (weight for weight in matrices["params"] if weight.grad is not None):
             # AdamW expects a `step` in whatever state it loads.
             state = self.state[weight] or {"step": torch.zeros(()), "momentum": torch.zeros_like(weight)}
             self.state[weight] = state
