@@ -1,12 +1,20 @@
 """The load benchmarks count what was really stored, and their plans name what really exists."""
 
-from benchmarks import commands
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks import commands, load
 from benchmarks.calls import LOOK, PLAN
-from benchmarks.load import Run, drive
+from benchmarks.load import Run
 from benchmarks.pages import addresses
 from benchmarks.usage import parts_of
 from benchmarks.workers import exported, hire
 from crowd.cli import list_commands
+
+
+def drive(*arguments, **options):
+    """In a thread, since Playwright keeps an event loop running in this one."""
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(load.drive, *arguments, **options).result()
 
 
 def test_each_counted_cycle_is_a_stored_reply_and_a_failure_is_counted_apart(installation):

@@ -33,7 +33,7 @@ def test_outside_servers_are_used_and_no_embedded_one_starts(db, broker):
             "with using_broker(): print(connection.connection.info.dbname, settings.BROKER_URL)"
         )
         assert printed.split() == [outside["NAME"], broker]
-        assert not installation.home.exists()
+        assert sorted(path.name for path in installation.home.iterdir()) == ["files", "state"]
 
 
 def test_unreachable_database_is_named_without_a_traceback(tmp_path):
