@@ -76,6 +76,8 @@ def replace_tables(folder: Path, migrations: dict[str, str], ids: dict[str, int]
     """Make the tables as they were then, fill them, and bring them up to date. The caller holds a transaction."""
     _drop_tables()
     migrate(migrations)
+    # A migration that adds a foreign key leaves it immediate, and tables are filled in no particular order.
+    query("SET CONSTRAINTS ALL DEFERRED")
     for table in stepping(own_tables(), "Restoring tables"):
         with gzip.open(folder / f"{table}{ENDING}") as file:
             header = file.readline().decode().strip().split(",")

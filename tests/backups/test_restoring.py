@@ -44,6 +44,7 @@ def every_row():
 
 def test_work_goes_on_in_a_new_installation_with_the_same_links_and_exports(project, tmp_path):
     add_openers(project, [("Pets", "Cat or dog?")])
+    project.jobs.create(recipe="dagm", preset="tiny", state="done", builds_on=project.trained_models.first())
     [invitation], [entrance] = invite(project, "B"), open_entrances(project, "open")
     save_backup(tmp_path / "all.zip")
     with throwaway_installation(WEB_CONCURRENCY="1") as new:
