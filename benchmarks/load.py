@@ -105,7 +105,7 @@ class Run:
         return (
             f"{self.rate:6.0f} cycles/s   p50 {percentile(self.cycles, 50):4.0f} ms   "
             f"p99 {percentile(self.cycles, 99):4.0f} ms   CPU ms a cycle: {cpu}"
-        )
+        ) + (f"   failed: {dict(self.errors)}" if self.errors else "")
 
 
 def percentile(seconds: Sequence[float], share: int) -> float:

@@ -62,9 +62,9 @@ def hire(installation: Installation, slug: str, kind: str, count: int, route: st
     return [ROUTES[route](installation.url, slug, kind, token) for token in tokens]
 
 
-def measure(title: str, clients: Sequence[Client], seconds: float, parts: Parts) -> Run:
-    drive(clients, WARM_UP)
-    run = drive(clients, seconds, parts=parts)
+def measure(title: str, clients: Sequence[Client], seconds: float, parts: Parts, may_fail: bool = False) -> Run:
+    drive(clients, WARM_UP, into=Run() if may_fail else None)
+    run = drive(clients, seconds, parts=parts, into=Run() if may_fail else None)
     print(f"{title:28}{run}", flush=True)
     return run
 
@@ -74,9 +74,10 @@ def time_potato(workers: int, seconds: float) -> dict[str, Run]:
     with potato.running_potato(dialogues_for(len(ROUTES) * seconds)) as server:
         for route, annotator in potato.ROUTES.items():
             clients = [annotator(server.url, f"{route}-{number}") for number in range(workers)]
-            runs[route] = measure(f"Potato, {route}", clients, seconds, server.parts)
+            # With many annotators at once, Potato answers a request now and then with a 500. That cycle is repeated.
+            runs[route] = measure(f"Potato, {route}", clients, seconds, server.parts, may_fail=True)
             answers += sum(client.answers for client in clients)
-        if (stored := server.stored_labels()) != answers * TURNS:
+        if (stored := server.stored_labels()) < answers * TURNS:
             sys.exit(f"Potato stored {stored:,} of {answers * TURNS:,} labels.")
     return runs
 
