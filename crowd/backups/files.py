@@ -20,6 +20,11 @@ _FOLDERS = """
 """
 
 
+def job_folders() -> set[str]:
+    """Where each job keeps its work, on disk and in a shared storage."""
+    return {f"{place}/{path}" for (path,) in query("SELECT path FROM crowd_job") for place in ("jobs", "checkpoints")}
+
+
 def fetch_folders(pooled: Collection[str]) -> None:
     """Do the downloading before `gather_files`, which keeps snapshots and models from being added or deleted."""
     for folder, *_ in query(_FOLDERS):

@@ -11,6 +11,7 @@ from django.db import DatabaseError, transaction
 
 from crowd.actions.log import Subject, record
 from crowd.backups import tables
+from crowd.backups.files import job_folders
 from crowd.backups.history import Backup, Occasion, prune
 from crowd.backups.manifest import FILES, NEWER, SECRET, TABLES, Manifest
 from crowd.backups.taking import keep_backup
@@ -56,11 +57,13 @@ def restore_backup(path: Path, *, replace: bool = False) -> Restored:
             _require_no_other_users()
             offer_key()
             earlier = keep_backup(Occasion.RESTORE) if contents else None
+            earlier_jobs = job_folders() if contents else set()
             secret = (folder / SECRET).read_text()
             _replace_data(folder, manifest)
             replace_key(secret)
             record(None, Subject.EXPORTS, f"Restored the backup of {manifest.time:%Y-%m-%d %H:%M} UTC.")
-    _clear_leftovers(manifest, earlier)
+        undone_jobs = earlier_jobs - job_folders()
+    _clear_leftovers(manifest, earlier, undone_jobs)
     if earlier:
         prune(Occasion.RESTORE, earlier.path, source=path)
     return Restored(manifest, earlier, same_secret=os.environ.get("SECRET_KEY", "") in ("", secret))
@@ -90,10 +93,10 @@ def _replace_data(folder: Path, manifest: Manifest) -> None:
         raise Refused(f"The database did not take the backup, and is as it was: {str(error).strip()}") from error
 
 
-def _clear_leftovers(manifest: Manifest, earlier: Backup | None) -> None:
-    """Of the replaced data's folders, only those go that its own backup holds."""
+def _clear_leftovers(manifest: Manifest, earlier: Backup | None, undone_jobs: set[str]) -> None:
+    """Of the replaced data's folders, only those go that its own backup holds, and those of jobs that are gone."""
     replaced = {held["folder"] for held in earlier.manifest.held} if earlier else set()
     # Errands and uploads are filed under projects' numbers, which may now be other projects'.
-    for folder in replaced - {held["folder"] for held in manifest.held} | {"errands", "uploads"}:
+    for folder in replaced - {held["folder"] for held in manifest.held} | undone_jobs | {"errands", "uploads"}:
         remove(Path(settings.MEDIA_ROOT, folder))
     cache.clear()

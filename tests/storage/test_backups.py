@@ -7,13 +7,14 @@ from crowd.backups.taking import keep_backup
 from crowd.backups.unpacking import read_manifest, unpacked
 from crowd.hosting import services
 from crowd.jobs.catalogue import delete_model
+from crowd.jobs.checkpoints import save_checkpoints
 from crowd.storage.files import delete_all, fetch
 from crowd.storage.models import SharedStorage
 from crowd.storage.pairing import require_own_storage
 from crowd.storage.secret import read_key, replace_key
 from dialoguegraph.errors import Refused
 from tests.factories import make_project
-from tests.jobs.samples import make_model, model_files
+from tests.jobs.samples import make_job, make_model, model_files
 
 
 @pytest.fixture
@@ -53,6 +54,20 @@ def test_a_stored_backup_is_restored_by_name_on_another_machine(project, site):
     require_own_storage()
     assert (project.trained_models.get(), read_key(), site.stored("models").count("model.json")) == (model, key, 1)
     assert {path.name: path.read_bytes() for path in fetch(model.folder).iterdir()} == model_files()
+
+
+def test_a_restore_deletes_the_checkpoints_of_the_jobs_that_it_undoes(project, site):
+    def stopped_job(file):
+        job = make_job(project, state="cancelled")
+        job.folder.mkdir(parents=True)
+        (job.folder / file).write_text("saved")
+        save_checkpoints(job)
+        return job
+
+    kept, backup, undone = stopped_job("kept"), keep_backup(Occasion.DAILY), stopped_job("undone")
+    restore_backup(backup.path, replace=True)
+    assert [name.partition(".")[0] for name in site.stored("checkpoints")] == ["kept"]
+    assert (kept.folder.exists(), undone.folder.exists()) == (True, False)
 
 
 def test_a_new_database_does_not_take_over_a_storage_in_use_unasked(project, site, monkeypatch):
