@@ -1,5 +1,6 @@
 """Erasing a worker. Their pseudonym stays, so that the ledger and the agreement figures remain whole."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -25,6 +26,7 @@ from crowd.studies.removal import count_chats, erase_chats
 from crowd.work.locks import lock_joining, lock_project
 from crowd.work.models import Task
 from crowd.work.tasks import skip_task
+from dialoguegraph.errors import Unavailable
 
 ERASED = "[erased]"
 
@@ -50,6 +52,9 @@ class Traces:
 def erase_worker(worker: Worker, erase_text: bool) -> None:
     """Forget who the worker is and shut them out. Their text can go now or by a later call."""
     project = worker.project
+    # First, so that a storage that is down refuses the whole erasure, and no worker waits for it.
+    for upload in uploads_of(project):
+        remove(upload)
     lock_project(project)
     lock_joining(project)
     # An answer that is already waiting for the lock must find its task gone.
@@ -70,13 +75,13 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
         erase_chats(worker, ERASED)
         Erasure.objects.filter(worker=worker, text_erased_at=None).update(text_erased_at=Now())
     record(project, Subject.PEOPLE, f"Erased {worker.pseudonym} {'with' if erase_text else 'but kept'} their text.")
-    transaction.on_commit(lambda: _delete_temporary_files(project))
+    transaction.on_commit(lambda: _withdraw_exports(project))
 
 
-def _delete_temporary_files(project: Project) -> None:
-    withdraw_errands(project)
-    for upload in uploads_of(project):
-        remove(upload)
+def _withdraw_exports(project: Project) -> None:
+    # The erasure stands if the storage has just failed. Tidying deletes withdrawn errands once it is back.
+    with suppress(Unavailable):
+        withdraw_errands(project)
 
 
 def find_traces(worker: Worker) -> Traces:

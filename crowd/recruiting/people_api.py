@@ -11,6 +11,7 @@ from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
 from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.recruiting.workers import CHANGEABLE, change_worker, present_invitation, renew_link, revoke_links, roster
+from dialoguegraph.errors import Unavailable
 
 
 class InviteSerializer(Strict):
@@ -115,4 +116,7 @@ class WorkerErasure(WorkerView):
     def post(self, request: Request, slug: str, pseudonym: str) -> Response:
         """Erase the worker for good, and list the snapshots, models and backups that still hold them."""
         erase_worker(self.find_worker(), **self.parse(EraseSerializer))
-        return self.get(request, slug, pseudonym)
+        try:
+            return self.get(request, slug, pseudonym)
+        except Unavailable as error:
+            raise Unavailable(f"{pseudonym} is erased, but the copies that hold them are unknown. {error}") from error

@@ -8,12 +8,14 @@ from crowd.exports.snapshots import delete_snapshot, snapshot_download, take_sna
 from crowd.imports.uploads import find_upload, keep_upload, uploads_of
 from crowd.jobs.archives import pack_model
 from crowd.jobs.catalogue import delete_model
-from crowd.recruiting.erasure import erase_worker
+from crowd.recruiting import erasure
+from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.storage.copies import HELD_SECONDS, KEPT_SECONDS, trim_copies
 from crowd.storage.files import bucket, fetch, fetch_files
 from crowd.storage.models import SharedStorage
 from crowd.storage.pairing import require_own_storage
 from crowd.storage.secret import read_key
+from crowd.storage.tidying import tidy
 from dialoguegraph.errors import Refused, Unavailable
 from tests.factories import make_project, make_workers
 from tests.jobs.samples import make_model, model_files, unzipped
@@ -44,6 +46,29 @@ def test_an_upload_is_found_and_erased_from_another_machine(db, site, django_cap
     with django_capture_on_commit_callbacks(execute=True):
         erase_worker(make_workers(project, "B")[0], erase_text=True)
     assert (uploads_of(project), site.stored("uploads")) == ([], [other])
+
+
+def test_nobody_is_erased_while_the_storage_is_down(api, site):
+    [worker] = make_workers(make_project("chat"), "B")
+    site.use(site.url.replace(site.s3.secret, "wrong"))
+    api("post", f"/chat/workers/{worker.pseudonym}/erasure", {"erase_text": True}, status=503)
+    site.use(site.url)
+    assert not find_traces(worker).erased
+
+
+def test_an_erasure_during_which_the_storage_fails_says_so_and_its_files_go_later(
+    transactional_db, api, site, monkeypatch
+):
+    project = make_project("chat")
+    [worker] = make_workers(project, "B")
+    project.errands.create(name="export", outcome="{}")
+    bucket().upload("errands/export/export.xlsx", ContentFile(b"their text"))
+    monkeypatch.setattr(erasure, "lock_joining", lambda _: site.use(site.url.replace(site.s3.secret, "wrong")))
+    reply = api("post", f"/chat/workers/{worker.pseudonym}/erasure", {"erase_text": True}, status=503)
+    assert reply["detail"].startswith(f"{worker.pseudonym} is erased")
+    site.use(site.url)
+    tidy()
+    assert (find_traces(worker).erased, site.stored("errands")) == (True, [])
 
 
 def test_copies_go_by_age_and_then_by_size_but_not_while_in_use(db, site, settings):
