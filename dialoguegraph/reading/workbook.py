@@ -15,6 +15,7 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+from xlsxwriter.utility import xl_col_to_name
 
 from dialoguegraph.errors import Refused
 from dialoguegraph.reading import limits
@@ -23,6 +24,8 @@ from dialoguegraph.reading.rows import Rows, batches, gather, refuse_at
 from dialoguegraph.reading.source import ZIP
 
 FILLED_CELL = re.compile(rb'<(?:\w{1,20}:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>]{0,200}(?<!/)>')
+# The record that heads a sheet: its type and length, then where its rows and its columns begin and end.
+XLS_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00..\0\0(..[\0\1]\0).\0(.[\0\1])\0\0", re.DOTALL)
 # It refuses a larger sheet by itself.
 READERS_MOST_CELLS = 100_000_000
 
@@ -56,9 +59,18 @@ def read_workbook(data: bytes, wanted: Wanted) -> Rows:
 
 def _check_spread(data: bytes) -> None:
     """The reader sets aside memory for the whole rectangle around a sheet's cells: gigabytes, for one stray cell."""
-    if not data.startswith(ZIP):
-        return
     blank = 0
+    for width, height, size in _xlsx_extents(data) if data.startswith(ZIP) else _xls_extents(data):
+        # No table has fewer bytes than cells.
+        if (blank := blank + max(0, width * height - size)) > limits.MAX_BLANK_CELLS:
+            raise Refused(
+                f"A sheet reaches to column {xl_col_to_name(width - 1)} and row {height:,}, but is nearly empty. "
+                "Delete the stray cells, or copy the table to a new workbook."
+            )
+
+
+def _xlsx_extents(data: bytes) -> Iterator[tuple[int, int, int]]:
+    """Each sheet's columns, rows and bytes."""
     with zipfile.ZipFile(io.BytesIO(data)) as files:
         for member in files.infolist():
             if "worksheets/" in member.filename and member.file_size < READERS_MOST_CELLS:
@@ -68,12 +80,13 @@ def _check_spread(data: bytes) -> None:
                     height = max(height, int(cell[2]))
                 last = max(columns, key=lambda name: (len(name), name))
                 width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(last)))
-                # No table has fewer bytes than cells.
-                if (blank := blank + max(0, width * height - member.file_size)) > limits.MAX_BLANK_CELLS:
-                    raise Refused(
-                        f"A sheet reaches to column {last.decode()} and row {height:,}, but is nearly empty. "
-                        "Delete the stray cells, or copy the table to a new workbook."
-                    )
+                yield width, height, member.file_size
+
+
+def _xls_extents(data: bytes) -> Iterator[tuple[int, int, int]]:
+    """Each sheet's columns and rows as it states them, with the whole file's bytes."""
+    for height, width in XLS_DIMENSIONS.findall(data):
+        yield int.from_bytes(width, "little"), int.from_bytes(height, "little"), len(data)
 
 
 def _find_header(sheet: CalamineSheet, wanted: Wanted) -> tuple[int, list[Any]]:

@@ -1,5 +1,6 @@
 import gzip
 import io
+import struct
 import zipfile
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from pyarrow import parquet
 
 from dialoguegraph.errors import Refused
 from dialoguegraph.reading import limits, read_columns, read_labels, read_topics
+from dialoguegraph.reading.source import OLD_EXCEL
 from tests.files import TABLE_FORMATS, delimited, json_lines, save, table, workbook
 
 HEADER = ["topic", "opener"]
@@ -224,3 +226,16 @@ def test_stray_cell_far_away_is_refused_before_it_fills_the_memory_but_formattin
     assert read_topics(tmp_path / "formatted") == [("Tea", "Milk?")]
     with pytest.raises(Refused, match="column XFD and row 500, but is nearly empty"):
         read_topics(tmp_path / "stray")
+
+
+def test_stray_cell_in_an_old_excel_file_is_refused_before_the_file_is_opened(tmp_path):
+    dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
+    with pytest.raises(Refused, match="column IV and row 65,536, but is nearly empty"):
+        read_topics(save(tmp_path, OLD_EXCEL + dimensions))
+
+
+def test_opendocument_file_is_refused_with_a_remedy_before_it_is_opened(tmp_path):
+    with zipfile.ZipFile(tmp_path / "topics.ods", "w") as files:
+        files.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+    with pytest.raises(Refused, match="Save it as XLSX or CSV"):
+        read_topics(tmp_path / "topics.ods")
