@@ -11,7 +11,7 @@ from django.utils import timezone
 from crowd.actions.log import Subject, record
 from crowd.backups import tables
 from crowd.backups.files import fetch_folders, gather_files
-from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, note_saved, prune
+from crowd.backups.history import Backup, Occasion, add_to_history, draft_folder, has_todays_backup, note_saved, prune
 from crowd.backups.manifest import FILES, MANIFEST, SECRET, TABLES, Checksum, Manifest, checksum_of
 from crowd.backups.stored import changing_history, pooled_folders
 from crowd.graph.moment import frozen
@@ -31,6 +31,17 @@ def keep_backup(occasion: Occasion) -> Backup:
     if occasion == Occasion.DAILY:
         prune(occasion, path)
     return Backup(path, draft.manifest)
+
+
+def keep_daily_backup(*, if_due: bool) -> Backup | None:
+    """`if_due` is how a schedule asks: nothing is made if today's is there, and no admin's action is logged."""
+    with changing_history():
+        if if_due and has_todays_backup():
+            return None
+        backup = keep_backup(Occasion.DAILY)
+    if not if_due:
+        record(None, Subject.EXPORTS, f"Made the backup {backup.path.name}.")
+    return backup
 
 
 def save_backup(path: Path) -> Backup:

@@ -14,7 +14,7 @@ from crowd.api.serializers import Strict
 from crowd.api.views import ProjectView
 from crowd.studies import setup
 from crowd.studies.models import Study
-from crowd.studies.preparing import start_preparing
+from crowd.studies.preparing import resume_preparing, start_preparing
 from crowd.studies.progress import progress_of
 from crowd.studies.protocols import PROTOCOLS
 
@@ -88,7 +88,7 @@ class Preparation(StudyView):
     def post(self, request: Request, slug: str, study_id: int) -> Response:
         """Carry on with a preparation that stopped."""
         study = self.study()
-        start_preparing(study)
+        resume_preparing(study)
         return Response(StudySerializer(study).data)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from crowd.actions.log import Subject, record
 from crowd.chat import bots
 from crowd.errands.errand import find_errand, start_errand
 from crowd.errands.models import Errand
@@ -24,11 +25,21 @@ WAITS = (1, 2, 4, 8, 15, 30, 60)
 
 
 def start_preparing(study: Study) -> None:
-    if study.state == Study.State.PREPARING and not is_being_prepared(study):
+    if _needs_preparing(study):
         Study.objects.filter(pk=study.pk).update(problem="")
         errand = start_errand(study.project, prepare_in_errand, study_id=study.pk)
         Study.objects.filter(pk=study.pk).update(errand=errand.name)
         study.refresh_from_db()
+
+
+def resume_preparing(study: Study) -> None:
+    if _needs_preparing(study):
+        record(study.project, Subject.MODELS, f"Resumed preparing study {study.pk}.")
+        start_preparing(study)
+
+
+def _needs_preparing(study: Study) -> bool:
+    return study.state == Study.State.PREPARING and not is_being_prepared(study)
 
 
 def is_being_prepared(study: Study) -> bool:

@@ -13,7 +13,7 @@ from crowd.projects.models import Project
 from crowd.studies import setup
 from crowd.studies.forms import StudyForm
 from crowd.studies.models import Study
-from crowd.studies.preparing import context_of, start_preparing
+from crowd.studies.preparing import context_of, resume_preparing, start_preparing
 from crowd.studies.progress import progress_of
 from crowd.studies.protocols import PROTOCOLS
 from crowd.web.access import project_page
@@ -78,7 +78,7 @@ def change_study(request: HttpRequest, project: Project, study_id: int) -> HttpR
             setup.end_study(found)
             messages.success(request, "The study has ended. Its results and everyone's pay stay.")
         case "prepare":
-            start_preparing(found)
+            resume_preparing(found)
         case "annotators":
             count = setup.let_annotators_rate(project)
             messages.success(request, f"{count_of(count, 'annotator')} can now take part in studies.")

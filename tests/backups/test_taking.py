@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from crowd.actions.log import Via, acting
+from crowd.actions.models import Action
 from crowd.backups import tables
 from crowd.backups.history import Occasion, known_backups
-from crowd.backups.taking import keep_backup, save_backup
+from crowd.backups.taking import keep_backup, keep_daily_backup, save_backup
 from crowd.backups.unpacking import unpacked
 from crowd.exports.snapshots import delete_snapshot, take_snapshot
 from crowd.jobs.catalogue import delete_model
@@ -101,3 +103,10 @@ def test_erasing_lists_the_backups_that_hold_the_worker(client, project, tmp_pat
     traces = find_traces(writer)
     assert (traces.backups, traces.moved_backups) == ([str(backup.path) for backup in holding], 1)
     assert "all.zip" in signed_in(client).get(f"/p/chat/people/workers/{writer.pseudonym}/erase").text
+
+
+def test_a_daily_backup_is_logged_only_when_an_admin_asks_for_it(project):
+    with acting("Owner", Via.COMMAND):
+        scheduled, not_due, asked = (keep_daily_backup(if_due=if_due) for if_due in (True, True, False))
+    assert (scheduled.exists(), not_due) == (True, None)
+    assert [action.text for action in Action.objects.all()] == [f"Made the backup {asked.path.name}."]

@@ -5,8 +5,7 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 
-from crowd.backups.history import Backup, Occasion, has_todays_backup, known_backups
-from crowd.backups.stored import changing_history
+from crowd.backups.history import Backup, known_backups
 from crowd.backups.tables import project_slugs
 from crowd.management import base
 from dialoguegraph.errors import Refused
@@ -32,8 +31,9 @@ class Command(base.Command):
                 list(map(present, backups)), "\n".join(map(line, backups)) or "There are no backups yet."
             )
 
-        from crowd.backups.taking import keep_backup, save_backup
+        from crowd.backups.taking import keep_daily_backup, save_backup
 
+        backup: Backup | None
         if file:
             backup = save_backup(file)
         elif not project_slugs():
@@ -41,12 +41,11 @@ class Command(base.Command):
         else:
             os.nice(10)
             try:
-                with changing_history():
-                    if options["if_due"] and has_todays_backup():
-                        return base.Result(None, "Today's backup has been made.")
-                    backup = keep_backup(Occasion.DAILY)
+                backup = keep_daily_backup(if_due=options["if_due"])
             except (Refused, OSError) as error:
                 raise Refused(f"The daily backup failed. {error}") from error
+        if backup is None:
+            return base.Result(None, "Today's backup has been made.")
         return base.Result(present(backup), line(backup), notes=backup.manifest.warnings)
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from crowd.chat.bots import Unavailable
-from crowd.models import Conversation, Slot
+from crowd.models import Action, Conversation, Slot
 from crowd.recruiting.entrances import admit, open_entrances
 from crowd.studies import preparing
 from crowd.studies.progress import progress_of
@@ -84,6 +84,8 @@ def test_a_preparation_outlasts_a_short_failure_and_resumes_after_a_long_one(api
     api("patch", address, {"open": True}, status=400)
     study = api("post", f"{address}/prepare")
     assert (study["state"], study["problem"], len(models.prompts)) == ("paused", "", 12)
+    api("post", f"{address}/prepare")
+    assert [action.text for action in Action.objects.order_by("pk")][1:] == [f"Resumed preparing study {study['id']}."]
 
 
 def test_the_cost_foreseen_for_chats_and_their_rating_is_what_is_spent():
