@@ -8,19 +8,16 @@ from django.db import connections
 
 from crowd.hosting.home import Home
 from crowd.hosting.schema import update_schema
-from crowd.storage.pairing import refuse_other_storage, require_own_storage
+from crowd.storage.pairing import requiring_own_storage
 
 
 @contextmanager
 def using_database() -> Iterator[None]:
     """Within this block the database is up, and has the current tables."""
+    Home(settings.HOME).prepare()
     with running_database():
-        if not settings.EMBEDDED_DATABASE:
-            refuse_other_storage()
-        update_schema()
-        if not settings.EMBEDDED_DATABASE:
-            Home(settings.HOME).prepare()
-            require_own_storage()
+        with nullcontext() if settings.EMBEDDED_DATABASE else requiring_own_storage():
+            update_schema()
         yield
 
 

@@ -1,5 +1,8 @@
 """One database goes with one storage. A machine with another would put models where no other machine finds them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.conf import settings
 from django.db import transaction
 
@@ -13,17 +16,17 @@ from dialoguegraph.errors import Refused
 HOW_TO_MOVE = "To move the files, run backup FILE with the old setting and restore FILE --replace with the new."
 
 
-def require_own_storage() -> None:
-    """Refuse to go on with any storage but the database's. A new database takes the first that it meets."""
-    if is_shared() and not _recorded():
+@contextmanager
+def requiring_own_storage() -> Iterator[None]:
+    """Refuse any storage but the database's, around the block that makes or upgrades the tables.
+
+    The refusal comes first, so that the backup before an upgrade has all the files. A new database takes the first
+    storage that it meets, once it has the table to record it in.
+    """
+    _refuse_other(own := _recorded())
+    yield
+    if is_shared() and not own:
         _pair()
-    refuse_other_storage()
-
-
-def refuse_other_storage() -> None:
-    """This works before the tables are made or upgraded, so that the backup before an upgrade has all the files."""
-    if (own := _recorded()) and own != str(settings.STORAGE or ""):
-        raise Refused(f"This database keeps its files in {own}, so STORAGE_URL must name that. {HOW_TO_MOVE}")
 
 
 def is_foreign_storage() -> bool:
@@ -42,11 +45,17 @@ def _recorded() -> str:
     return SharedStorage.objects.values_list("address", flat=True).first() or ""
 
 
+def _refuse_other(own: str) -> None:
+    if own and own != str(settings.STORAGE or ""):
+        raise Refused(f"This database keeps its files in {own}, so STORAGE_URL must name that. {HOW_TO_MOVE}")
+
+
 @transaction.atomic
 def _pair() -> None:
     # Machines that start together take turns, so all get one key.
     query("SELECT pg_advisory_xact_lock(%s)", MIGRATION_LOCK)
-    if not _recorded():
+    _refuse_other(own := _recorded())
+    if not own:
         if project_slugs():
             raise Refused(f"This database keeps its files in a data folder, not in STORAGE_URL. {HOW_TO_MOVE}")
         if is_foreign_storage():

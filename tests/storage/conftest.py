@@ -5,6 +5,7 @@ import pytest
 from checks.outside import S3Server
 from crowd.hosting.home import Home
 from crowd.storage.address import parse_storage_url
+from crowd.storage.pairing import requiring_own_storage
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +32,10 @@ class Site:
         home = Home(self.homes / machine)
         home.prepare()
         self.settings.HOME, self.settings.MEDIA_ROOT = home.path, home.copies
+
+    def start(self):
+        with requiring_own_storage():
+            pass
 
     def stored(self, folder):
         return [path.name for path in self.s3.files(f"{self.folder}/{folder}")]

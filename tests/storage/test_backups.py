@@ -10,7 +10,6 @@ from crowd.jobs.catalogue import delete_model
 from crowd.jobs.checkpoints import save_checkpoints
 from crowd.storage.files import delete_all, fetch
 from crowd.storage.models import SharedStorage
-from crowd.storage.pairing import require_own_storage
 from crowd.storage.secret import read_key, replace_key
 from dialoguegraph.errors import Refused
 from tests.factories import make_project
@@ -20,7 +19,7 @@ from tests.jobs.samples import make_job, make_model, model_files
 @pytest.fixture
 def project(transactional_db, site, settings, monkeypatch):
     monkeypatch.setattr(restoring, "APPLICATION", "nobody")
-    require_own_storage()
+    site.start()
     settings.SECRET_KEY, settings.BACKUP_DAYS = read_key(), 2
     return make_project("chat")
 
@@ -51,7 +50,7 @@ def test_a_stored_backup_is_restored_by_name_on_another_machine(project, site):
     site.go_to("restoring")
     restore_backup(backup.path, replace=True)
     site.go_to("serving")
-    require_own_storage()
+    site.start()
     assert (project.trained_models.get(), read_key(), site.stored("models").count("model.json")) == (model, key, 1)
     assert {path.name: path.read_bytes() for path in fetch(model.folder).iterdir()} == model_files()
 

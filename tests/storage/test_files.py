@@ -13,7 +13,6 @@ from crowd.recruiting.erasure import erase_worker, find_traces
 from crowd.storage.copies import HELD_SECONDS, KEPT_SECONDS, trim_copies
 from crowd.storage.files import bucket, fetch, fetch_files
 from crowd.storage.models import SharedStorage
-from crowd.storage.pairing import require_own_storage
 from crowd.storage.secret import read_key
 from crowd.storage.tidying import tidy
 from dialoguegraph.errors import Refused, Unavailable
@@ -110,26 +109,26 @@ def test_only_the_given_key_and_server_are_used(site, monkeypatch):
 
 
 def test_machines_get_one_secret_key_and_a_database_keeps_to_one_storage(db, site, settings):
-    require_own_storage()
+    site.start()
     key = read_key()
     site.go_to("two")
-    require_own_storage()
+    site.start()
     assert read_key() == key
     project = make_project()
     make_model(project)
     site.use(f"{site.url}-other")
     with pytest.raises(Refused, match=f"keeps its files in s3://dialogues/{site.folder},"):
-        require_own_storage()
+        site.start()
     settings.STORAGE = None
     with pytest.raises(Refused, match="STORAGE_URL must name that"):
-        require_own_storage()
+        site.start()
     site.use(site.url)
     SharedStorage.objects.all().delete()
     with pytest.raises(Refused, match="in a data folder"):
-        require_own_storage()
+        site.start()
 
 
 def test_a_new_database_does_not_take_over_another_installations_files(db, site):
     bucket().upload("models/theirs/model.json", ContentFile(b"{}"))
     with pytest.raises(Refused, match="already holds files"):
-        require_own_storage()
+        site.start()
