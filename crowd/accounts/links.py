@@ -5,7 +5,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import transaction
 
-from crowd.accounts.models import Link, Worker
+from crowd.accounts.models import Link, Worker, duties_of
 from crowd.accounts.tokens import digest, new_token
 from crowd.actions.log import Subject, record
 from crowd.graph.text import count_of
@@ -30,9 +30,8 @@ def invite(project: Project, role: str, count: int = 1, judges: bool = False) ->
         raise Refused(f"The role must be one of {', '.join(INVITED_ROLES)}.", field="role")
     if not 1 <= count <= MAX_INVITATIONS:
         raise Refused(f"Invite between 1 and {MAX_INVITATIONS:,} people at a time.", field="count")
-    judges = judges or role == Worker.Role.ANNOTATOR
-    duties = {"role": role, "judges": judges, "rates": role == Worker.Role.RATER}
-    workers = Worker.objects.bulk_create(Worker(project=project, **duties) for _ in range(count))
+    duties = duties_of(role, judges)
+    workers = Worker.objects.bulk_create(Worker(project=project, role=role, **duties) for _ in range(count))
     invitations = [_invitation(worker) for worker in workers]
     Link.objects.bulk_create(Link(worker=worker, digest=digest(token)) for worker, _, token in invitations)
     record(project, Subject.PEOPLE, f"Invited {count_of(count, 'worker')} in the role {role}.")

@@ -64,6 +64,11 @@ class Worker(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "pseudonym"], name="one_worker_per_pseudonym")]
 
 
+def duties_of(role: str, judges: bool) -> dict[str, bool]:
+    """What a newcomer in this role does besides writing, as fields of a worker. `judges` is the admin's choice."""
+    return {"judges": judges or role == Worker.Role.ANNOTATOR, "rates": role == Worker.Role.RATER}
+
+
 class Link(models.Model):
     """A worker's secret. The same token opens their page and calls the API."""
 
@@ -73,3 +78,7 @@ class Link(models.Model):
     # Earnings from before this link, which it must not show.
     earned_before = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    def shown_earnings(self, earned: int) -> int:
+        """The part of its worker's running total that this link may show."""
+        return earned - self.earned_before

@@ -28,7 +28,7 @@ class Statement:
 
 
 def format_earned(link: Link) -> str:
-    return format_money(link.worker.earned - link.earned_before, link.worker.project.currency)
+    return format_money(link.shown_earnings(link.worker.earned), link.worker.project.currency)
 
 
 def draw_up_statement(link: Link) -> Statement:

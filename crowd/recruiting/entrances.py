@@ -131,8 +131,8 @@ def admit(entrance: Entrance, token: str, participant: str = "") -> Worker:
     # Someone who returns through another study keeps their role in writing, and gains what this one offers.
     if worker.role in (Worker.Role.ANNOTATOR, Worker.Role.RATER):
         worker.role = _short_role(entrance.project) if entrance.role == Entrance.Role.BALANCED else entrance.role
-    worker.judges |= entrance.gives_judging
-    worker.rates |= entrance.gives_rating
+    worker.judges |= entrance.duties["judges"]
+    worker.rates |= entrance.duties["rates"]
     worker.save(update_fields=["role", "judges", "rates"] if worker.pk else None)
     link = worker.links.create(digest=digest(token), earned_before=worker.earned)
     Visit.objects.create(link=link, entrance=entrance, participant=participant, answered_before=worker.answered)

@@ -3,6 +3,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from crowd.accounts.models import duties_of
 from crowd.projects.models import between
 
 
@@ -46,12 +47,8 @@ class Entrance(models.Model):
         ]
 
     @property
-    def gives_judging(self) -> bool:
-        return self.judges or self.role == Entrance.Role.ANNOTATOR
-
-    @property
-    def gives_rating(self) -> bool:
-        return self.role == Entrance.Role.RATER
+    def duties(self) -> dict[str, bool]:
+        return duties_of(self.role, self.judges)
 
 
 class Visit(models.Model):

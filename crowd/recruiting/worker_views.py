@@ -56,8 +56,7 @@ def enter(request: HttpRequest, key: str) -> HttpResponse:
         if is_joining and (begun or has_room_for_newcomer(request, entrance.pk)):
             response = access.enter(token, admit(entrance, token, participant))
         else:
-            duties = {"role": entrance.role, "judges": entrance.gives_judging, "rates": entrance.gives_rating}
-            newcomer = Worker(project=entrance.project, **duties)
+            newcomer = Worker(project=entrance.project, role=entrance.role, **entrance.duties)
             if is_joining:
                 messages.warning(request, _("Many people are joining from your network. Try again in a few seconds."))
             response = render(request, "recruiting/enter.html", describe_work(newcomer) | {"begun": begun})

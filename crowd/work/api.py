@@ -39,7 +39,7 @@ class WorkerView(APIView):
         return self.request.data
 
     def present(self, offer: Offer, **more: object) -> HttpResponse:
-        earned = offer.earned - self.link.earned_before
+        earned = self.link.shown_earnings(offer.earned)
         earned_text = format_money(earned, self.worker.project.currency)
         reply = {**more, "task": offer.task, "reason": offer.reason, "earned": earned, "earned_text": earned_text}
         # Nearly every request ends here, and DRF's rendering costs several times as much.

@@ -261,6 +261,7 @@ _settle = Statement(
     WHERE id = $worker
     """,
 )
+# The name is that of `standing` because the SQL is the same, so a connection prepares and plans it once for both.
 settle_and_standing = Statement("standing", _STANDING, after=_settle)
 
 parent_of_reply = Statement(
