@@ -22,6 +22,21 @@ def subtrees(tops: Iterable[int]) -> RawSQL:
     )
 
 
+def lineages(ids: Iterable[int]) -> RawSQL:
+    """What `subtrees` gives and all the ancestors, as a subquery."""
+    below = subtrees(ids)
+    return RawSQL(
+        f"""
+        WITH RECURSIVE above(id) AS (
+            SELECT unnest(%s::bigint[])
+            UNION
+            SELECT (SELECT parent_id FROM crowd_utterance WHERE id = above.id) FROM above WHERE id IS NOT NULL)
+        SELECT id FROM above WHERE id IS NOT NULL UNION ALL ({below.sql})
+        """,
+        [*below.params, *below.params],
+    )
+
+
 def ancestry(utterance: Utterance, most: int) -> RawSQL:
     """The ids of an utterance and its nearest ancestors, as a subquery."""
     return RawSQL(

@@ -33,8 +33,9 @@ def flag_if_much_skipped(project: Project, utterance_id: int, kind: str) -> None
         return
     with transaction.atomic():
         lock_project(project)
+        project.flags.get_or_create(**flag)
         # Also when the flag is not new: this slot was in hand when the others were closed.
-        refresh_slots(project, [project.flags.get_or_create(**flag)[0].utterance.root_id])
+        refresh_slots(project, [utterance_id])
 
 
 @transaction.atomic
@@ -54,7 +55,7 @@ def report_utterance(worker: Worker, task_id: int, key: object, note: object) ->
     project.flags.create(utterance=utterance, reason=Flag.Reason.REPORTED, reporter=worker, detail=note)
     if project.hold_flagged:
         lock_project(project)
-        refresh_slots(project, [utterance.root_id])
+        refresh_slots(project, [utterance.pk])
 
 
 @transaction.atomic
@@ -62,7 +63,7 @@ def dismiss_flags(project: Project, utterance_ids: Iterable[int]) -> int:
     """Keep some utterances, and let work on them go on. To uphold a flag, remove the utterance."""
     lock_project(project)
     flags = project.flags.filter(utterance__in=list(utterance_ids), state=Flag.State.OPEN)
-    roots = set(flags.values_list("utterance__root", flat=True))
+    kept = set(flags.values_list("utterance", flat=True))
     dismissed = flags.update(state=Flag.State.DISMISSED)
-    refresh_slots(project, roots)
+    refresh_slots(project, kept)
     return dismissed

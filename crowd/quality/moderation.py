@@ -15,6 +15,7 @@ from crowd.projects.models import Project
 from crowd.quality.flags import dismiss_flags
 from crowd.quality.models import Flag
 from crowd.studies.removal import remove_study_work, restore_study_work
+from crowd.work.budget import recount_budget
 from crowd.work.locks import lock_project
 from crowd.work.models import Slot, Task
 from crowd.work.upkeep import refresh_slots
@@ -84,10 +85,10 @@ def remove_work(worker: Worker) -> Affected:
     lock_project(project)
     judgments = project.judgments.filter(worker=worker, removed=False)
     filled = Slot.objects.filter(tasks__in=judgments.values("task"))
-    roots = set(filled.values_list("item__root", flat=True))
+    items = set(filled.values_list("item", flat=True))
     filled.update(state=Slot.State.OPEN, holder=None, urgent=False)
     count = judgments.update(removed=True) + remove_study_work(worker)
-    refresh_slots(project, roots)
+    refresh_slots(project, items)
     replies = list(worker.utterances.written().filter(removed=False).values_list("pk", flat=True))
     Flag.objects.bulk_create(Flag(project=project, utterance_id=reply, reason=Flag.Reason.WRITER) for reply in replies)
     record(project, Subject.DATA, f"Removed all work of {worker.pseudonym}.")
@@ -103,6 +104,7 @@ def restore_work(worker: Worker) -> Affected:
     refilled = Exists(Task.objects.filter(pk=OuterRef("task"), slot__state=Slot.State.DONE))
     restorable = project.judgments.filter(pk__in=list(judgments.exclude(refilled).values_list("pk", flat=True)))
     Slot.objects.filter(tasks__in=restorable.values("task")).update(state=Slot.State.DONE, funds=0, leased_until=None)
+    recount_budget(project)
     count = restorable.update(removed=False)
     marks = project.flags.filter(reason=Flag.Reason.WRITER, state=Flag.State.UPHELD, utterance__author=worker)
     shown, refusals = restore_utterances(project, marks.values_list("utterance", flat=True))

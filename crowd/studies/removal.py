@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from crowd.accounts.models import Worker
 from crowd.studies.models import Conversation, Rating, Trial
+from crowd.work.budget import recount_budget
 from crowd.work.models import Slot, Task
 from crowd.work.upkeep import refresh_slots
 
@@ -59,4 +60,5 @@ def _set_slots(worker: Worker, tasks: set[int], **fields: object) -> None:
     if tasks:
         slots = Slot.objects.filter(pk__in=Task.objects.filter(pk__in=tasks).values("slot"))
         slots.update(**fields)
-        refresh_slots(worker.project, set(slots.values_list("item__root", flat=True)))
+        recount_budget(worker.project)
+        refresh_slots(worker.project, set(slots.values_list("item", flat=True)))

@@ -1,6 +1,9 @@
 """A project's caps on utterances and money."""
 
-from django.db.models import BooleanField, QuerySet, Sum
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db.models import BooleanField, F, QuerySet, Sum
 from django.db.models.expressions import RawSQL
 
 from crowd.pay.money import format_money
@@ -43,15 +46,19 @@ def total_earned(project: Project) -> int:
     return project.workers.aggregate(total=Sum("earned", default=0))["total"]
 
 
-def _count_budget(project: Project) -> tuple[int, int]:
+def _count_budget(project: Project, items: RawSQL | None = None) -> tuple[int, int]:
     """The utterances and money used or promised, from the rows themselves. A figure with no cap counts as 0."""
+    # The caps may have changed before the lock was taken.
+    project = Project.objects.get(pk=project.pk)
     if project.max_utterances is None and project.max_spend is None:
         return 0, 0
-    pending = project.slots.filter(state__in=Slot.UNDONE)
+    written, pending = project.utterances.live().written(), project.slots.filter(state__in=Slot.UNDONE)
+    if items is not None:
+        written, pending = written.filter(pk__in=items), pending.filter(item__in=items)
     promised = pending.aggregate(utterances=Sum("reserved", default=0), money=Sum("funds", default=0))
     utterances = money = 0
     if project.max_utterances is not None:
-        utterances = project.utterances.live().written().count() + promised["utterances"]
+        utterances = written.count() + promised["utterances"]
     if project.max_spend is not None:
         money = total_earned(project) + promised["money"]
     return utterances, money
@@ -62,6 +69,25 @@ def recount_budget(project: Project) -> None:
     _expired_funds(project).update(funds=0)
     utterances, money = _count_budget(project)
     Budget.objects.filter(project=project).update(utterances=utterances, money=money)
+
+
+@contextmanager
+def recounting(project: Project, items: RawSQL | None) -> Iterator[None]:
+    """Carry into the running figures what the block does to these utterances and their slots, or with None to any.
+
+    The caller holds the project's lock. All workers wait for it, and counting a large project whole takes a second.
+    """
+    if items is None:
+        yield
+        recount_budget(project)
+        return
+    utterances_before, money_before = _count_budget(project, items)
+    yield
+    _expired_funds(project).filter(item__in=items).update(funds=0)
+    utterances, money = _count_budget(project, items)
+    Budget.objects.filter(project=project).update(
+        utterances=F("utterances") + utterances - utterances_before, money=F("money") + money - money_before
+    )
 
 
 def require_within_caps(project: Project) -> None:

@@ -1,8 +1,10 @@
 import pytest
+from django.db.models import F
 
 from crowd.audit.rules import audit
 from crowd.graph.removal import remove_utterances, restore_utterance
 from crowd.labelling.offers import open_judging
+from crowd.work.models import Budget
 from crowd.work.tasks import Receipt, answer_task, next_task
 from dialoguegraph.errors import Refused
 from tests.factories import grow, label_all, make_project, make_workers, write
@@ -31,6 +33,20 @@ def test_utterance_that_lost_all_its_replies_is_offered_again_with_their_budget(
     remove_utterances(project, project.utterances.filter(turn=2).values_list("pk", flat=True))
     grow(project)
     assert (len(live(project)), audit(project)) == (6, [])
+
+
+def test_removal_and_its_undoing_go_over_neither_other_branches_nor_the_whole_budget():
+    project = make_project(branching=[2, 1], max_utterances=100)
+    for writer in make_workers(project, "B", 2):
+        write(writer)
+    reply, sibling = project.utterances.filter(turn=1)
+    # Two errors that any pass over them would mend.
+    sibling.slots.update(state="held_back")
+    Budget.objects.update(utterances=F("utterances") + 50)
+    remove_utterances(project, [reply.pk])
+    assert (Budget.objects.get().utterances, sibling.slots.get().state) == (52, "held_back")
+    restore_utterance(reply)
+    assert (Budget.objects.get().utterances, sibling.slots.get().state) == (54, "held_back")
 
 
 def test_reply_below_a_removed_ancestor_is_stored_and_paid_but_not_extended():
