@@ -31,7 +31,16 @@ def write_export(project: Project, export: Export, path: Path, *, progress: bool
 
 
 def export_download(project: Project, export: Export) -> StreamingHttpResponse:
-    return download(stream_export(project, export), export.filename(project.slug))
+    import pyarrow as pa
+
+    def chunks() -> Iterator[bytes]:
+        try:
+            yield from stream_export(project, export)
+        finally:
+            # Otherwise each of the web server's threads keeps the memory of its largest export.
+            pa.default_memory_pool().release_unused()
+
+    return download(chunks(), export.filename(project.slug))
 
 
 def check_topic(project: Project, export: Export) -> None:

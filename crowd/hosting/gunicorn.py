@@ -20,6 +20,8 @@ keepalive = 130
 graceful_timeout = 10
 control_socket_disable = True
 loglevel = "warning"
+# Arrow's own allocator gives back only part of what an export has used.
+raw_env = ["ARROW_DEFAULT_MEMORY_POOL=system"]
 _connections = shared_counts(workers)
 
 

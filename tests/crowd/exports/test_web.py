@@ -1,8 +1,9 @@
 import io
 import zipfile
+from unittest.mock import Mock
 
 from crowd.exports.downloads import download
-from crowd.exports.exporting import stream_export
+from crowd.exports.exporting import export_download, stream_export
 from crowd.exports.snapshots import take_snapshot
 from dialoguegraph.writing.catalogue import Export
 from tests.factories import api_headers, grow, make_project, signed_in
@@ -20,6 +21,14 @@ def test_the_page_and_the_api_send_what_the_command_writes(project, client):
         assert reply.getvalue() == expected
         assert reply["Content-Disposition"] == 'attachment; filename="chat-topic-pairs-Topic_1-train.csv"'
         assert reply["Content-Type"] == "text/csv; charset=utf-8"
+
+
+def test_a_download_gives_its_memory_back_when_it_ends(project, monkeypatch):
+    monkeypatch.setattr("pyarrow.default_memory_pool", Mock(return_value=(pool := Mock())))
+    response = export_download(project, Export("paths"))
+    assert pool.release_unused.call_count == 0
+    response.getvalue()
+    assert pool.release_unused.call_count == 1
 
 
 def test_a_bad_request_is_a_message_and_not_a_file(project, client, monkeypatch):
