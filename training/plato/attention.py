@@ -6,7 +6,7 @@ that some query in it may see. A mask over the whole row would cost the square o
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -18,9 +18,17 @@ from training.engine.hardware import attention_mask, fuses_attention
 
 IMPLEMENTATION = "dialogue_tree"
 # Rounding the sizes lets kernels that are compiled for a shape be used again.
-KEY_STEP = 16
+KEY_STEP = 32
 Memory = Sequence[torch.Tensor]
 """For each layer, the keys and values of earlier tokens as (token, 2 × head, width)."""
+
+
+class Bundle(NamedTuple):
+    """Blocks that gather the same number of keys, and so attend in one call."""
+
+    blocks: torch.Tensor
+    keys: torch.Tensor
+    mask: torch.Tensor
 
 
 class Sight:
@@ -36,16 +44,22 @@ class Sight:
         starts = np.arange(0, self.queries, self.block)[:, None]
         self.padding = len(starts) * self.block - self.queries
 
-        blocks, keys = np.nonzero((first < last) & (first < starts + self.block) & (last > starts))
-        counts = np.bincount(blocks, minlength=len(starts))
-        table = np.zeros((3, len(starts), -(-counts.max() // KEY_STEP) * KEY_STEP), np.int64)
-        table[:, blocks, np.arange(len(keys)) - (np.cumsum(counts) - counts)[blocks]] = keys, first[keys], last[keys]
-        gathered, opens, closes = torch.from_numpy(table[:, :, None, None]).to(device).unbind()
-        self.gathered, self.fused = gathered.flatten(), fuses_attention(device)
-        # Padding sees what the last query sees. A row that sees nothing can give NaN in a fused kernel's gradient.
-        places = np.minimum(starts + np.arange(self.block), self.queries - 1)
-        queries = torch.from_numpy(places[:, None, :, None]).to(device)
-        self.mask = attention_mask((queries < opens) | (queries >= closes))
+        seen = (first < last) & (first < starts + self.block) & (last > starts)
+        sizes = -(-seen.sum(axis=1) // KEY_STEP) * KEY_STEP
+        # A CPU gains from less padding, and a GPU from fewer calls.
+        sizes = sizes if device.type == "cpu" else np.full_like(sizes, sizes.max())
+        self.bundles, self.fused = list[Bundle](), fuses_attention(device)
+        for size in np.unique(sizes):
+            blocks = np.flatnonzero(sizes == size)
+            # The keys that a block sees come first, and the mask hides those that fill it up.
+            keys = np.argsort(~seen[blocks], axis=1, kind="stable")[:, None, None, :size]
+            # Padding sees what the last query sees. A row that sees nothing can give NaN in a fused kernel's gradient.
+            places = np.minimum(starts[blocks] + np.arange(self.block), self.queries - 1)[:, None, :, None]
+            numbers, gathered, opens, closes, queries = (
+                torch.from_numpy(part).to(device) for part in (blocks, keys.ravel(), first[keys], last[keys], places)
+            )
+            self.bundles.append(Bundle(numbers, gathered, attention_mask((queries < opens) | (queries >= closes))))
+        self.order = torch.cat([bundle.blocks for bundle in self.bundles]).argsort()
 
 
 def mix(queries: torch.Tensor, pairs: torch.Tensor, sight: Sight, scaling: float, dropout: float = 0) -> torch.Tensor:
@@ -54,18 +68,24 @@ def mix(queries: torch.Tensor, pairs: torch.Tensor, sight: Sight, scaling: float
         torch.cat([sight.memory[len(sight.kept)], pairs[: sight.queries]]) if sight.memory else pairs[: sight.queries]
     )
     sight.kept.append(pairs)
-    blocks, (_, heads, width) = sight.mask.shape[0], queries.shape
-    gathered = pairs.flatten(1).index_select(0, sight.gathered).view(blocks, -1, pairs.shape[1], width)
-    keys, values = gathered.transpose(1, 2).chunk(2, dim=1)
-    queries = queries.view(blocks, -1, heads, width).transpose(1, 2)
-    if (sharing := heads // keys.shape[1]) > 1:
-        keys, values = keys.repeat_interleave(sharing, dim=1), values.repeat_interleave(sharing, dim=1)
-    if sight.fused:
-        mixed = functional.scaled_dot_product_attention(queries, keys, values, sight.mask, dropout, scale=scaling)
-    else:
-        shares = ((queries * scaling) @ keys.transpose(2, 3)).add_(sight.mask).softmax(dim=3)
-        mixed = functional.dropout(shares, dropout, training=dropout > 0) @ values
-    return mixed.transpose(1, 2).flatten(0, 1)
+    queries = queries.unflatten(0, (-1, sight.block))
+
+    def within(bundle: Bundle, queries: torch.Tensor) -> torch.Tensor:
+        gathered = pairs.flatten(1).index_select(0, bundle.keys).view(len(queries), -1, *pairs.shape[1:])
+        queries, (keys, values) = queries.transpose(1, 2), gathered.transpose(1, 2).chunk(2, dim=1)
+        if (sharing := queries.shape[1] // keys.shape[1]) > 1:
+            keys, values = keys.repeat_interleave(sharing, dim=1), values.repeat_interleave(sharing, dim=1)
+        if sight.fused:
+            mixed = functional.scaled_dot_product_attention(queries, keys, values, bundle.mask, dropout, scale=scaling)
+        else:
+            shares = ((queries * scaling) @ keys.transpose(2, 3)).add_(bundle.mask).softmax(dim=3)
+            mixed = functional.dropout(shares, dropout, training=dropout > 0) @ values
+        return mixed.transpose(1, 2)
+
+    if len(sight.bundles) == 1:
+        return within(sight.bundles[0], queries).flatten(0, 1)
+    mixed = torch.cat([within(bundle, queries.index_select(0, bundle.blocks)) for bundle in sight.bundles])
+    return mixed.index_select(0, sight.order).flatten(0, 1)
 
 
 def attend(

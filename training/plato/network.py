@@ -75,6 +75,23 @@ class Network(nn.Module):
             vectors = vectors.index_add(0, self.tensor(strip.slots), latents.to(vectors.dtype))
         return (layers or self.layers)(vectors, inputs[POSITION], sight), sight.kept
 
+    def summarise(self, strip: Strip) -> tuple[torch.Tensor, Memory]:
+        """As `forward`, with the states of the slots alone. The last feed-forward layer then skips all other tokens."""
+        slots, length = self.tensor(strip.slots), 0
+
+        def narrow(module: nn.Module, inputs: tuple[torch.Tensor]) -> torch.Tensor:
+            nonlocal length
+            length = inputs[0].shape[1]
+            return inputs[0].index_select(1, slots)
+
+        def widen(module: nn.Module, inputs: tuple[torch.Tensor], outputs: torch.Tensor) -> torch.Tensor:
+            return outputs.new_zeros(1, length, self.width).index_add(1, slots, outputs)
+
+        *_, last = (module for name, module in self.language_model.named_modules() if name.endswith(".mlp"))
+        with last.register_forward_pre_hook(narrow), last.register_forward_hook(widen):
+            states, memory = self(strip)
+        return states.index_select(0, slots), memory
+
     def embed(self, inputs: torch.Tensor) -> torch.Tensor:
         tokens, roles, turns, _ = inputs.unbind()
         words = functional.embedding(tokens.clamp(min=0), self.tables[0].weight)

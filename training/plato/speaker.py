@@ -28,9 +28,8 @@ class Speaker(nn.Module):
 
     def recognise(self, layout: Layout) -> tuple[torch.Tensor, Memory]:
         """The posterior logits of each reply's latent."""
-        strip = layout.recognition()
-        states, memory = self.network(strip)
-        return self.recogniser(self.network.pick(states, strip.slots)).float(), memory
+        states, memory = self.network.summarise(layout.recognition())
+        return self.recogniser(states).float(), memory
 
     def latent_losses(self, layout: Layout) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The summed likelihood and bag-of-words losses under a sample of the posterior, and that posterior."""
