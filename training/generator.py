@@ -24,12 +24,14 @@ PROMPTS_AT_ONCE = 16
 
 class Generator(Model):
     settings: GeneratorSettings
+    marks: torch.Tensor
+    """The tokens that are no text, the end first."""
 
     def __init__(self, settings: GeneratorSettings, tokenizer: Tokenizer, end: int, acts: Sequence[str] = ()) -> None:
         super().__init__(settings, tokenizer, acts)
         self.end = end
-        marks = [number for number, token in tokenizer.get_added_tokens_decoder().items() if token.special]
-        self.unspoken = [number for number in marks if number != end]
+        marks = {number for number, token in tokenizer.get_added_tokens_decoder().items() if token.special}
+        self.register_buffer("marks", torch.tensor([end, *marks - {end}]), persistent=False)
 
     def reply(self, turns: Sequence[str], **options: Any) -> Reply:
         """Answer a dialogue, oldest turn first. The options are those of `dialoguegraph.chat.Prompt`."""
@@ -74,8 +76,7 @@ class Generator(Model):
 
     def silence(self, scores: torch.Tensor, opening: bool) -> torch.Tensor:
         """Rule out, in place, the tokens that are no text, and an end before the first word."""
-        scores[..., [*self.unspoken, self.end] if opening else self.unspoken] = -torch.inf
-        return scores
+        return scores.index_fill_(-1, self.marks if opening else self.marks[1:], -torch.inf)
 
 
 def new_optimiser(run: Run, settings: GeneratorSettings, trained: nn.Module, rate: float) -> torch.optim.Optimizer:

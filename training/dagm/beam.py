@@ -1,5 +1,6 @@
 """Beam search for many sources at once."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ import torch
 from training.dagm.seq2seq import NO_ACT, Seq2Seq, Source
 
 Silence = Callable[[torch.Tensor, bool], torch.Tensor]
+OPENING_TOKENS = 5
+STRETCH, FEW_ROWS = 50, 32
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Reading:
     weight: float
     source: Source
     state: torch.Tensor
+    tokens: float = math.inf
+    """For how many more tokens it has a say."""
 
 
 class Decoder:
@@ -31,7 +36,8 @@ class Decoder:
 
     Each beam may be decoded again under other readings, from which the logits then move away. `guidance` is against
     having neither act nor context, and `contrast` against the other `acts`. This favours the words that are said
-    because of the act and the context over those that fit anywhere.
+    because of the act and the context over those that fit anywhere. The opening settles the act, so contrast ends
+    there: further on, it only garbles the reply.
     """
 
     def __init__(
@@ -42,12 +48,11 @@ class Decoder:
         contrast: float = 0,
         acts: Sequence[int] = (),
     ) -> None:
-        self.network, self.readings = network, list[Reading]()
+        self.network, self.readings = network, [Reading(1, *network.encode(sources))]
         if guidance:
             self.readings.append(Reading(-guidance, *network.encode([network.source_of(NO_ACT)] * len(sources))))
         if contrast and len(acts) > 1:
-            self.readings.append(Reading(-contrast, *network.encode(sources, acts)))
-        self.readings.append(Reading(1 - sum(other.weight for other in self.readings), *network.encode(sources)))
+            self.readings.append(Reading(-contrast, *network.encode(sources, acts), OPENING_TOKENS))
         # Only live beams have a row. Attention needs them as (source, beam): `grid` gives each such cell a row, any
         # row for a dead one, and `cells` gives each row its cell.
         self.cells = torch.arange(len(sources), device=network.bias.device)
@@ -56,7 +61,9 @@ class Decoder:
     def logits(self, tokens: torch.Tensor) -> torch.Tensor:
         """The logits after one more token in each live beam."""
         network, words, readouts = self.network, self.network.embed(tokens), []
+        self.readings[0].weight = 1 - sum(other.weight for other in self.readings[1:])
         for reading in self.readings:
+            reading.tokens -= 1
             attended = network.attend(reading.source, reading.state[self.grid]).flatten(0, 1)[self.cells]
             reading.state = network.advance(words, reading.state, attended)
             readouts.append(reading.weight * network.read_out(words, reading.state, attended).float())
@@ -65,6 +72,7 @@ class Decoder:
 
     def keep(self, sources: torch.Tensor, live: torch.Tensor, parents: torch.Tensor) -> None:
         """Go on with some sources, whose beams in the mask `live` continue the earlier beams `parents`."""
+        self.readings = [reading for reading in self.readings if reading.tokens]
         for reading in self.readings:
             if len(sources) < len(self.grid):
                 reading.source = Source(*(part[sources] for part in reading.source))
@@ -90,7 +98,7 @@ def beam_search(
             scores[due] = -torch.inf
             scores[due, end] = ending[due]
         # Each beam's own best come first, so that the sums are taken over few numbers.
-        scores, tokens = scores.topk(min(width, scores.shape[1]), dim=1, sorted=False)
+        scores, tokens = best_of(scores, width)
         sums = (totals[..., None] + scores[decoder.grid]).flatten(1)
         totals, places = sums.topk(min(width, sums.shape[1]), dim=1)
         parents = decoder.grid.gather(1, places // scores.shape[1])
@@ -109,6 +117,16 @@ def beam_search(
         totals, room = totals.masked_fill(~live, -torch.inf)[going], (room - ended.sum(dim=1))[going]
         sources = sources[going]
     return [sorted(hypotheses, key=lambda hypothesis: -hypothesis.score) for hypotheses in found]
+
+
+def best_of(scores: torch.Tensor, count: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """As `topk` along each row, which is slow on a CPU. The best lie in the stretches with the highest maxima."""
+    if len(scores) < FEW_ROWS or scores.shape[1] % STRETCH or scores.shape[1] <= count * STRETCH:
+        return scores.topk(min(count, scores.shape[1]), dim=1)
+    stretches = scores.unflatten(1, (-1, STRETCH))
+    highest = stretches.amax(dim=2).topk(count, dim=1, sorted=False).indices
+    best, places = stretches.gather(1, highest[..., None].expand(-1, -1, STRETCH)).flatten(1).topk(count, dim=1)
+    return best, highest.gather(1, places // STRETCH) * STRETCH + places % STRETCH
 
 
 def forbid_repeats(scores: torch.Tensor, history: torch.Tensor) -> None:

@@ -28,6 +28,8 @@ POLICIES = ("sl", "rl")
 # Beams in one search. On a CPU, their logits should stay in the cache.
 BEAMS_AT_ONCE = {"cpu": 480, "cuda": 10_000}
 Item = TypeVar("Item")
+Beam = list[list[int]]
+"""The tokens of the best few replies to a cue."""
 
 
 class Cue(NamedTuple):
@@ -95,8 +97,7 @@ class Dagm(Generator):
             self.network.source_of(cue.act, *turns) for cue, turns in zip(cues, self.contexts_of(cues), strict=True)
         ]
 
-    def search(self, cues: Sequence[Cue], limits: Sequence[int] | None = None) -> list[list[list[int]]]:
-        """For each cue, the tokens of the best few replies."""
+    def search(self, cues: Sequence[Cue], limits: Sequence[int] | None = None) -> list[Beam]:
         settings, sources, found = self.settings, self.sources_of(cues), dict[int, list[Hypothesis]]()
         limits = limits or [self.limit_of(Prompt([]))] * len(cues)
         order = np.argsort([len(source) for source in sources], kind="stable")
@@ -112,11 +113,15 @@ class Dagm(Generator):
             found |= dict(zip(part.tolist(), beams, strict=True))
         return [[hypothesis.tokens for hypothesis in found[number][:DRAWN_FROM]] for number in range(len(cues))]
 
-    def confirms(self, cues: Sequence[Cue], beams: Sequence[Sequence[list[int]]]) -> list[np.ndarray]:
+    def confirms(self, cues: Sequence[Cue], beams: Sequence[Beam]) -> list[np.ndarray]:
         """For each reply in each cue's beam, whether the classifier finds the cue's act in it."""
         sizes = [len(beam) for beam in beams]
         dialogues, rows = answer_cues(cues, [list(map(self.detokenize, beam)) for beam in beams])
         return np.split(self.tag(dialogues, rows) == np.repeat([cue.act for cue in cues], sizes), np.cumsum(sizes)[:-1])
+
+    def confirmed(self, cues: Sequence[Cue], beams: Sequence[Beam]) -> list[Beam]:
+        """A forced act may not suit the dialogue, and then the generator often misses it. So it is checked."""
+        return list(map(prefer, beams, self.confirms(cues, beams))) if cues else []
 
     def represent(self, texts: Sequence[str]) -> torch.Tensor:
         """Unit vectors, for the repetition test."""
@@ -157,10 +162,9 @@ class Dagm(Generator):
         cues = {(number, act): Cue.after(contexts[number], act) for number, act in wanted}
         limits = [self.limit_of(prompts[number]) for number, _ in wanted]
         beams = dict(zip(wanted, self.search(list(cues.values()), limits), strict=True))
-        # An act that the user asks for may not suit the dialogue, and then the generator often misses it.
         forced = [key for key in wanted if self.acts and (prompts[key[0]].act or prompts[key[0]].every_act)]
-        confirmed = self.confirms([cues[key] for key in forced], [beams[key] for key in forced]) if forced else []
-        checked = {key: prefer(beams[key], found) for key, found in zip(forced, confirmed, strict=True)}
+        confirmed = self.confirmed([cues[key] for key in forced], [beams[key] for key in forced])
+        checked = dict(zip(forced, confirmed, strict=True))
         replies = []
         for number, (prompt, act) in enumerate(zip(prompts, chosen, strict=True)):
             chance = chance_of(prompt).random()

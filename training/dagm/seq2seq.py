@@ -56,7 +56,7 @@ class Seq2Seq(nn.Module):
             words[0] = (everyone - words[0]) / (len(rivals) - 1)
         states, last = self.encoder(words, real)
         states = states.transpose(0, 1)
-        keys = self.keys(states)
+        keys = 2 * self.keys(states)
         source = Source(states.to(keys.dtype).contiguous(), keys, (~real.T[:, None] * -1e4).to(keys.dtype))
         return source, self.start(last).tanh().float()
 
@@ -67,7 +67,8 @@ class Seq2Seq(nn.Module):
 
     def attend(self, source: Source, state: torch.Tensor) -> torch.Tensor:
         """What each state of (source, beam, width) reads in its source."""
-        energies = (source.keys[:, None] + self.query(state)[:, :, None]).tanh_() @ self.energy
+        # tanh(x) is 2 sigmoid(2x) - 1, and the softmax ignores the 1. On a CPU, torch's sigmoid is far faster.
+        energies = (source.keys[:, None] + 2 * self.query(state)[:, :, None]).sigmoid_() @ (2 * self.energy)
         return (energies + source.padding).softmax(dim=2) @ source.states
 
     def advance(self, words: torch.Tensor, state: torch.Tensor, attended: torch.Tensor) -> torch.Tensor:

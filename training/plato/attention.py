@@ -26,7 +26,7 @@ Memory = Sequence[torch.Tensor]
 class Bundle(NamedTuple):
     """Blocks that gather the same number of keys, and so attend in one call."""
 
-    blocks: torch.Tensor
+    blocks: np.ndarray
     keys: torch.Tensor
     mask: torch.Tensor
 
@@ -48,18 +48,16 @@ class Sight:
         sizes = -(-seen.sum(axis=1) // KEY_STEP) * KEY_STEP
         # A CPU gains from less padding, and a GPU from fewer calls.
         sizes = sizes if device.type == "cpu" else np.full_like(sizes, sizes.max())
+        # The keys that a block sees come first, and the mask hides those that fill it up.
+        ranked = (~seen).argsort(axis=1, kind="stable")[:, None, None]
+        # Padding sees what the last query sees. A row that sees nothing can give NaN in a fused kernel's gradient.
+        places = np.minimum(starts + np.arange(self.block), self.queries - 1)[:, None, :, None]
         self.bundles, self.fused = list[Bundle](), fuses_attention(device)
-        for size in np.unique(sizes):
-            blocks = np.flatnonzero(sizes == size)
-            # The keys that a block sees come first, and the mask hides those that fill it up.
-            keys = np.argsort(~seen[blocks], axis=1, kind="stable")[:, None, None, :size]
-            # Padding sees what the last query sees. A row that sees nothing can give NaN in a fused kernel's gradient.
-            places = np.minimum(starts[blocks] + np.arange(self.block), self.queries - 1)[:, None, :, None]
-            numbers, gathered, opens, closes, queries = (
-                torch.from_numpy(part).to(device) for part in (blocks, keys.ravel(), first[keys], last[keys], places)
-            )
-            self.bundles.append(Bundle(numbers, gathered, attention_mask((queries < opens) | (queries >= closes))))
-        self.order = torch.cat([bundle.blocks for bundle in self.bundles]).argsort()
+        for size in sorted(set(sizes.tolist())):
+            (blocks,) = (sizes == size).nonzero()
+            keys, queries = ranked[blocks, ..., :size], places[blocks]
+            hidden = torch.from_numpy((queries < first[keys]) | (queries >= last[keys])).to(device)
+            self.bundles.append(Bundle(blocks, torch.from_numpy(keys.ravel()).to(device), attention_mask(hidden)))
 
 
 def mix(queries: torch.Tensor, pairs: torch.Tensor, sight: Sight, scaling: float, dropout: float = 0) -> torch.Tensor:
@@ -68,12 +66,13 @@ def mix(queries: torch.Tensor, pairs: torch.Tensor, sight: Sight, scaling: float
         torch.cat([sight.memory[len(sight.kept)], pairs[: sight.queries]]) if sight.memory else pairs[: sight.queries]
     )
     sight.kept.append(pairs)
-    queries = queries.unflatten(0, (-1, sight.block))
+    _, heads, width = queries.shape
+    queries = queries.view(-1, sight.block, heads, width)
 
     def within(bundle: Bundle, queries: torch.Tensor) -> torch.Tensor:
-        gathered = pairs.flatten(1).index_select(0, bundle.keys).view(len(queries), -1, *pairs.shape[1:])
+        gathered = pairs.flatten(1).index_select(0, bundle.keys).view(len(bundle.blocks), -1, pairs.shape[1], width)
         queries, (keys, values) = queries.transpose(1, 2), gathered.transpose(1, 2).chunk(2, dim=1)
-        if (sharing := queries.shape[1] // keys.shape[1]) > 1:
+        if (sharing := heads // keys.shape[1]) > 1:
             keys, values = keys.repeat_interleave(sharing, dim=1), values.repeat_interleave(sharing, dim=1)
         if sight.fused:
             mixed = functional.scaled_dot_product_attention(queries, keys, values, bundle.mask, dropout, scale=scaling)
@@ -84,8 +83,9 @@ def mix(queries: torch.Tensor, pairs: torch.Tensor, sight: Sight, scaling: float
 
     if len(sight.bundles) == 1:
         return within(sight.bundles[0], queries).flatten(0, 1)
-    mixed = torch.cat([within(bundle, queries.index_select(0, bundle.blocks)) for bundle in sight.bundles])
-    return mixed.index_select(0, sight.order).flatten(0, 1)
+    order = torch.from_numpy(np.concatenate([bundle.blocks for bundle in sight.bundles]))
+    parts = queries.index_select(0, order).split([len(bundle.blocks) for bundle in sight.bundles])
+    return torch.cat(list(map(within, sight.bundles, parts))).index_select(0, order.argsort()).flatten(0, 1)
 
 
 def attend(

@@ -33,7 +33,7 @@ class LeanGpt2:
     def __call__(self, vectors: torch.Tensor, positions: torch.Tensor, sight: Sight) -> torch.Tensor:
         states = vectors + self.positions.index_select(0, positions)
         for scaling, activate, first_norm, split, join, second_norm, widen, narrow in self.layers:
-            heads = project(self.normalise(states, *first_norm), *split).view(len(states), 3 * self.heads, -1)
+            heads = project(self.normalise(states, *first_norm), *split).view(states.shape[0], 3 * self.heads, -1)
             mixed = mix(heads[:, : self.heads], heads[:, self.heads :], sight, scaling)
             states += project(mixed.flatten(1), *join)
             states += project(activate(project(self.normalise(states, *second_norm), *widen)), *narrow)

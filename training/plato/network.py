@@ -94,9 +94,9 @@ class Network(nn.Module):
 
     def embed(self, inputs: torch.Tensor) -> torch.Tensor:
         tokens, roles, turns, _ = inputs.unbind()
-        words = functional.embedding(tokens.clamp(min=0), self.tables[0].weight)
+        words = torch.embedding(self.tables[0].weight, tokens.clamp(min=0))
         words = torch.where((tokens == BLANK).unsqueeze(-1), self.blank, words)
-        return words + functional.embedding(roles, self.roles) + functional.embedding(turns, self.turns)
+        return words + torch.embedding(self.roles, roles) + torch.embedding(self.turns, turns)
 
     def pick(self, states: torch.Tensor, places: np.ndarray) -> torch.Tensor:
         return states.index_select(0, self.tensor(places))
@@ -139,4 +139,8 @@ def new_network(settings: PlatoSettings, tokenizer: Tokenizer) -> Network:
 
 
 def saved_network(folder: Path, settings: PlatoSettings) -> Network:
-    return Network(rebuild(transformers.AutoModelForCausalLM, folder), settings.turns)
+    network = Network(rebuild(transformers.AutoModelForCausalLM, folder), settings.turns)
+    # Stored by columns, the word table gives a CPU the logits of a few tokens up to three times as fast.
+    words = network.tables[1].weight
+    words.data = words.data.T.contiguous().T
+    return network

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 import torch
 
-from training.dagm.beam import Decoder, beam_search
+from training.dagm.beam import OPENING_TOKENS, Decoder, beam_search, best_of
 from training.dagm.seq2seq import NO_ACT, Seq2Seq
 
 END, WORDS = 0, (1, 2, 3)
@@ -52,3 +52,21 @@ def test_guidance_and_contrast_move_the_logits_away_from_the_other_readings(netw
     # Of two acts, the other one is the only rival.
     rival = Decoder(network, [[6, *SOURCES[0][1:]]]).logits(start)
     torch.testing.assert_close(Decoder(network, SOURCES[:1], 0, 2, [0, 1]).logits(start), own + 2 * (own - rival))
+
+
+@torch.no_grad()
+def test_contrast_ends_with_the_opening(network):
+    decoders, same = [Decoder(network, SOURCES[:1], 0.5, contrast, [0, 1]) for contrast in (0, 2)], []
+    first = torch.zeros(1, dtype=torch.long)
+    for _ in range(OPENING_TOKENS + 2):
+        same.append(torch.allclose(*(decoder.logits(first + 1) for decoder in decoders)))
+        for decoder in decoders:
+            decoder.keep(first, torch.tensor([[True]]), first)
+    assert same == [False] * OPENING_TOKENS + [True] * 2
+
+
+@pytest.mark.parametrize("columns", [4, 1000, 1003])
+def test_best_of_equals_topk(columns):
+    scores = torch.randn(40, columns, generator=torch.Generator().manual_seed(columns))
+    scores[0, :5] += 10  # All of the best in one stretch.
+    assert all(map(torch.equal, best_of(scores, 5), scores.topk(min(5, columns))))
