@@ -155,7 +155,7 @@ DAGM = Recipe(
             **TINY_GENERATOR, embedding=32, reply_tokens=16, updates=3, dialogues=2, rollouts=1, test_dialogues=20
         ),
         "cpu": DagmSettings(
-            minutes=30, epochs=2, width=192, vocabulary=6000, max_tokens=32, learning_rate=3e-3, patience=3
+            minutes=40, epochs=2, width=192, vocabulary=6000, max_tokens=32, learning_rate=3e-3, patience=3
         ),
         "gpu": DagmSettings(
             **REGULARISED,

@@ -9,7 +9,7 @@ import torch
 from training.dagm.seq2seq import NO_ACT, Seq2Seq, Source
 
 Silence = Callable[[torch.Tensor, bool], torch.Tensor]
-OPENING_TOKENS = 5
+OPENING_TOKENS = 12
 STRETCH, FEW_ROWS = 50, 32
 
 
@@ -37,7 +37,7 @@ class Decoder:
     Each beam may be decoded again under other readings, from which the logits then move away. `guidance` is against
     having neither act nor context, and `contrast` against the other `acts`. This favours the words that are said
     because of the act and the context over those that fit anywhere. The opening settles the act, so contrast ends
-    there: further on, it only garbles the reply.
+    there: further on, it makes a reply say its act again and again.
     """
 
     def __init__(

@@ -33,7 +33,7 @@ from training.replies import (
 )
 from training.text.tokens import prepare_tokenizer
 
-GENERATOR_TIME, POLICY_TIME, RELEVANCE_TIME, SELF_PLAY_TIME = 0.5, 0.06, 0.12, 0.32
+GENERATOR_TIME, POLICY_TIME, RELEVANCE_TIME, SELF_PLAY_TIME = 0.6, 0.05, 0.1, 0.25
 # A time budget holds for a corpus of any size only if tagging is bounded too.
 MOST_REPLIES = 150_000
 CHECKED_DIALOGUES = 200
