@@ -53,8 +53,7 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
     """Forget who the worker is and shut them out. Their text can go now or by a later call."""
     project = worker.project
     # First, so that a storage that is down refuses the whole erasure, and no worker waits for it.
-    for upload in uploads_of(project):
-        remove(upload)
+    _remove_uploads(project)
     lock_project(project)
     lock_joining(project)
     # An answer that is already waiting for the lock must find its task gone.
@@ -75,13 +74,19 @@ def erase_worker(worker: Worker, erase_text: bool) -> None:
         erase_chats(worker, ERASED)
         Erasure.objects.filter(worker=worker, text_erased_at=None).update(text_erased_at=Now())
     record(project, Subject.PEOPLE, f"Erased {worker.pseudonym} {'with' if erase_text else 'but kept'} their text.")
-    transaction.on_commit(lambda: _withdraw_exports(project))
+    transaction.on_commit(lambda: _withdraw_files(project))
 
 
-def _withdraw_exports(project: Project) -> None:
+def _remove_uploads(project: Project) -> None:
+    for upload in uploads_of(project):
+        remove(upload)
+
+
+def _withdraw_files(project: Project) -> None:
     # The erasure stands if the storage has just failed. Tidying deletes withdrawn errands once it is back.
     with suppress(Unavailable):
         withdraw_errands(project)
+        _remove_uploads(project)  # One may have come while the erasure waited for its lock.
 
 
 def find_traces(worker: Worker) -> Traces:

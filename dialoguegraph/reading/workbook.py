@@ -84,9 +84,11 @@ def _xlsx_extents(data: bytes) -> Iterator[tuple[int, int, int]]:
 
 
 def _xls_extents(data: bytes) -> Iterator[tuple[int, int, int]]:
-    """Each sheet's columns and rows as it states them, with the whole file's bytes."""
-    for height, width in XLS_DIMENSIONS.findall(data):
-        yield int.from_bytes(width, "little"), int.from_bytes(height, "little"), len(data)
+    """Each sheet's columns and rows as it states them, with its share of the file's bytes."""
+    sheets = [[int.from_bytes(side, "little") for side in sides] for sides in XLS_DIMENSIONS.findall(data)]
+    cells = sum(height * width for height, width in sheets)
+    for height, width in sheets:
+        yield width, height, len(data) * height * width // max(1, cells)
 
 
 def _find_header(sheet: CalamineSheet, wanted: Wanted) -> tuple[int, list[Any]]:
