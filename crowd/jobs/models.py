@@ -55,6 +55,8 @@ class Job(models.Model):
     model = models.ForeignKey("crowd.TrainedModel", models.SET_NULL, null=True, related_name="jobs")
     # The classifier or discriminator that a generator builds on. Without one, the job trains it first.
     builds_on = models.ForeignKey("crowd.TrainedModel", models.SET_NULL, null=True, related_name="dependants")
+    # The admin left `builds_on` open, and the job has yet to start and choose it.
+    chooses_base = models.BooleanField(default=False)
     path = models.CharField(max_length=20, default=new_path, editable=False)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)

@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 
 from crowd.actions.log import Subject, record
 from crowd.jobs.attempts import end_jobs
-from crowd.jobs.bases import choose_base
+from crowd.jobs.bases import choose_base, with_moved_threshold
 from crowd.jobs.checkpoints import stored_checkpoints
 from crowd.jobs.messages import send_job
 from crowd.jobs.models import ACTIVE, STOPPED, TAG, Job, TrainedModel
@@ -27,7 +27,7 @@ def queue_training(
     snapshot_name: str = "",
     builds_on: str = "",
 ) -> Job:
-    """Check the choices and queue a job. Without a snapshot, the job takes one when it starts."""
+    """Check the choices and queue a job. It takes a snapshot and a model to build on when it starts, if not given."""
     settings = resolve_settings(recipe, preset, overrides, project.language)
     need = need_of(recipe, settings)
     base = choose_base(project, recipe, need, preset, builds_on)
@@ -39,10 +39,11 @@ def queue_training(
         if "acts" in (recipe, base is None and need) and not project.judgments.counted().exists():
             raise Refused("An act classifier learns from labels, and there are none yet. Collect or import some first.")
     checked = {name: getattr(settings, name) for name in overrides}
-    if base and base.threshold is not None:
-        # A setting of 0 would mean the threshold from training.
-        checked.setdefault("threshold", base.threshold or 1e-9)
-    return queue_job(project, recipe=recipe, preset=preset, settings=checked, snapshot=snapshot, builds_on=base)
+    fields = {"recipe": recipe, "preset": preset, "snapshot": snapshot}
+    if need and not builds_on:
+        # A job ahead in the queue may yet train a later model than `base`.
+        return queue_job(project, **fields, settings=checked, chooses_base=True)
+    return queue_job(project, **fields, settings=with_moved_threshold(checked, base), builds_on=base)
 
 
 def queue_tagging(project: Project, model: TrainedModel) -> Job:

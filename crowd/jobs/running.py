@@ -14,6 +14,7 @@ from crowd.exports.snapshots import take_snapshot
 from crowd.hosting.disk import disk_warning
 from crowd.hosting.locks import locked
 from crowd.jobs.attempts import claim_job, end_jobs, own_row, requeue_crashed
+from crowd.jobs.bases import take_latest_base
 from crowd.jobs.catalogue import keep_trained_models
 from crowd.jobs.checkpoints import (
     discard_checkpoints,
@@ -85,6 +86,10 @@ class Attempt:
     def work(self) -> int | None:
         """The subprocess's exit status, or None if it was ended from here."""
         append_event(self.job.folder, {"event": "started", "device": ""})
+        if self.job.chooses_base:
+            take_latest_base(self.job)
+            if self.job.builds_on:
+                self.folders.append(self.job.builds_on.folder)
         if self.job.snapshot is None:
             self.announce("Taking a snapshot")
             self.job.snapshot = take_snapshot(self.job.project)

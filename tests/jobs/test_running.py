@@ -85,11 +85,10 @@ def test_a_discriminator_that_a_job_trained_on_the_way_is_listed_and_the_next_jo
         (job.folder / folder).mkdir(parents=True)
         for name, content in model_files(description).items():
             (job.folder / folder / name).write_bytes(content)
+    following = queue_training(job.project, "plato", "tiny", {})
     base = run("").builds_on
-    assert (base.name, queue_training(job.project, "plato", "tiny", {}).builds_on) == (
-        f"{job.project.slug}-topic-{job.pk}",
-        base,
-    )
+    running.run_job(following.pk, [LocalDevice("here")], threading.Event())
+    assert (base.name, fresh(following).builds_on) == (f"{job.project.slug}-topic-{job.pk}", base)
     assert {path.name: path.read_bytes() for path in base.folder.iterdir()} == model_files(TOPIC)
 
 
