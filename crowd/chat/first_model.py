@@ -1,11 +1,9 @@
 """The shortest way to a first chat: one small generator, trained on whatever the project has."""
 
-from crowd.jobs.models import ACTIVE, Job, TrainedModel
+from crowd.jobs.models import ACTIVE, Job
 from crowd.jobs.queueing import queue_training
 from crowd.projects.models import Project
 from dialoguegraph.chat import GENERATORS
-
-FEW_UTTERANCES = 2000
 
 
 def latest_generator_job(project: Project) -> Job | None:
@@ -18,11 +16,3 @@ def train_first_model(project: Project) -> Job:
     """A second click queues nothing more."""
     job = latest_generator_job(project)
     return job if job and job.is_active else queue_training(project, "plato", "tiny", {})
-
-
-def scant_training(model: TrainedModel) -> str:
-    """What a generator was trained with, if that is too little for it to make sense."""
-    preset, snapshot = model.info["preset"], model.project.snapshots.filter(name=model.info["snapshot"]).first()
-    if snapshot and snapshot.counts["utterances"] < FEW_UTTERANCES:
-        return f"only {snapshot.counts['utterances']:,} utterances and the preset {preset}"
-    return "the preset tiny" if preset == "tiny" else ""

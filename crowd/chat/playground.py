@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from crowd.chat import client
 from crowd.chat.bots import Bot, ask, bots_of, find_bot, model_of
 from crowd.chat.classifying import classify
-from crowd.chat.first_model import latest_generator_job, scant_training, train_first_model
+from crowd.chat.first_model import latest_generator_job, train_first_model
 from crowd.chat.forms import ClassifyForm
 from crowd.jobs.routing import obstacle_of
 from crowd.jobs.views import summarise
@@ -41,7 +41,7 @@ def chat(request: HttpRequest, project: Project) -> HttpResponse:
         "project": project,
         "bots": bots.values(),
         "panes": [{"bot": bot, "model": model} for bot, model in zip(chosen, models, strict=True)],
-        "toys": {model.name: training for model in models if model and (training := scant_training(model))},
+        "cautions": {model.name: text for model in models if model and (text := model.info["details"].get("caution"))},
     }
     if not any(map(model_of, bots.values())):
         job = latest_generator_job(project)

@@ -58,3 +58,11 @@ def test_first_model_is_queued_once_and_its_failure_is_shown(admin):
     assert "No worker is running" in page.text or "broker" in page.text
     project.jobs.update(state=Job.State.FAILED, error="Too few dialogues.")
     assert "failed: Too few dialogues." in admin.get("/p/new/playground").text
+
+
+def test_a_model_s_own_caution_is_given_once_and_no_other(admin, project):
+    caution = "It learnt from only 9,000 replies."
+    add_model(project, "scant", preset="cpu", details={"caution": caution})
+    page = admin.get("/p/talk/playground?model=scant&beside=scant:no-switch").text
+    assert (page.count("Do not expect sense from scant."), page.count(caution)) == (1, 1)
+    assert "Do not expect sense" not in admin.get("/p/talk/playground?model=plato").text

@@ -25,7 +25,7 @@ def test_newcomer_trains_and_chats_and_a_killed_model_process_loses_no_line(inst
     page.get_by_role("link", name="Have a first chat").click()
     page.get_by_role("button", name="Train a small model").click()
     expect(page.get_by_text("Do not expect sense")).to_be_visible(timeout=SLOW)
-    expect(page.locator(".notice.warning")).to_contain_text(re.compile(r"only 1\d\d utterances and the preset tiny"))
+    expect(page.locator(".notice.warning")).to_contain_text(re.compile(r"learnt from only 1?\d\d replies"))
     page.wait_for_load_state()
 
     page.get_by_label("Your line").fill("Do you have a pet?")
