@@ -16,6 +16,7 @@ from crowd.jobs.catalogue import describe_model, free_name
 from crowd.jobs.descriptions import check_description
 from crowd.jobs.models import TrainedModel
 from crowd.projects.models import Project
+from crowd.storage.copies import size_of
 from crowd.storage.files import fetch_files, publish, removed_on_failure
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import CARD_FILE, MODEL_FILE, read_model
@@ -62,7 +63,7 @@ def upload_model(project: Project, file: IO[bytes], name: str = "") -> TrainedMo
         check_files(model.folder)
         saved = read_model(model.folder)
         check_description(saved)
-        model.recipe, model.info = saved.recipe, asdict(saved)
+        model.recipe, model.info, model.size = saved.recipe, asdict(saved), size_of(model.folder)
         model.name = name or free_name(f"{project.slug}-{saved.recipe}-uploaded")
         publish(model.folder)
         model.save()

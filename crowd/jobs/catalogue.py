@@ -10,6 +10,7 @@ from django.db import transaction
 from crowd.actions.changes import describe_changes
 from crowd.actions.log import Subject, record
 from crowd.jobs.models import ACTIVE, Job, TrainedModel
+from crowd.storage.copies import size_of
 from crowd.storage.files import publish, remove_on_commit, removed_on_failure
 from crowd.studies.needs import require_unneeded
 from dialoguegraph.errors import Refused
@@ -33,7 +34,7 @@ def keep_trained_models(job: Job, undo: ExitStack) -> None:
 
 def _publish(job: Job, source: Path, undo: ExitStack) -> TrainedModel:
     saved = read_model(source)
-    model = TrainedModel(project=job.project, recipe=saved.recipe, info=asdict(saved))
+    model = TrainedModel(project=job.project, recipe=saved.recipe, info=asdict(saved), size=size_of(source))
     undo.enter_context(removed_on_failure(model.folder))
     shutil.copytree(source, model.folder)
     # The copy would otherwise look as if nobody had used it since training wrote it.

@@ -128,6 +128,8 @@ class TrainedModel(models.Model):
     info = models.JSONField()
     # The admin's own choice for a topic discriminator, in place of the one that training made.
     threshold = models.FloatField(null=True)
+    # Of its files, in bytes, so that no page has to ask the storage. Null if they were never measured.
+    size = models.PositiveBigIntegerField(null=True)
     path = models.CharField(max_length=20, default=new_path, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

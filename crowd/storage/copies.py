@@ -25,7 +25,7 @@ def trim_copies(room: int = 0) -> None:
     """Delete the copies that were used longest ago, until the rest and `room` more bytes are within the limit."""
     if settings.STORAGE is None:
         return
-    sizes = {path: sum(file.st_size for file in files_in(path).values()) for path in settings.MEDIA_ROOT.glob("*/*")}
+    sizes = {path: size_of(path) for path in settings.MEDIA_ROOT.glob("*/*")}
     excess = sum(sizes.values()) + room - settings.LOCAL_COPIES_BYTES
     for path in sorted(sizes, key=_idle_seconds, reverse=True):
         if _idle_seconds(path) > (HELD_SECONDS if excess > 0 else KEPT_SECONDS):
@@ -50,6 +50,10 @@ def files_in(path: Path) -> dict[Path, os.stat_result]:
             if S_ISREG((status := each.stat()).st_mode):
                 found[each] = status
     return found
+
+
+def size_of(path: Path) -> int:
+    return sum(file.st_size for file in files_in(path).values())
 
 
 def delete_path(path: Path) -> None:

@@ -90,6 +90,7 @@ def test_a_discriminator_that_a_job_trained_on_the_way_is_listed_and_the_next_jo
     running.run_job(following.pk, [LocalDevice("here")], threading.Event())
     assert (base.name, fresh(following).builds_on) == (f"{job.project.slug}-topic-{job.pk}", base)
     assert {path.name: path.read_bytes() for path in base.folder.iterdir()} == model_files(TOPIC)
+    assert base.size == sum(map(len, model_files(TOPIC).values()))
 
 
 def test_a_folder_that_cannot_be_written_fails_the_job_with_the_cause(job, run):

@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
 from crowd.exports.snapshots import take_snapshot
+from crowd.jobs.archives import upload_model
 from crowd.jobs.attempts import claim_job
 from crowd.jobs.models import Job, TrainedModel
 from crowd.jobs.progress import pack_progress
@@ -77,6 +80,13 @@ def test_lists_take_the_same_queries_at_any_length(project, admin, count, django
     for name, queries in (("jobs", 7), ("models", 4)):
         with django_assert_max_num_queries(queries):
             assert admin.get(reverse(name, args=[project.slug])).text.count("85.0%") == count
+
+
+def test_a_models_size_is_shown_without_a_look_at_its_files(project, admin):
+    model = upload_model(project, zipped({**model_files(), "vocabulary.txt": bytes(3 * 2**20)}))
+    shutil.rmtree(model.folder)
+    assert "3.0\xa0MB" in admin.get(reverse("models", args=[project.slug])).text
+    assert "Download (3.0\xa0MB)" in admin.get(reverse("model", args=[project.slug, model.name])).text
 
 
 def test_an_act_classifier_is_shown_beside_its_baselines(project, admin):
