@@ -6,7 +6,8 @@ from crowd.dashboard.pace import Throughput
 
 register = template.Library()
 
-WIDTH, HEIGHT, LEFT = 720, 150, 40
+# The width is in percent and the height in pixels, so that the chart fits any screen and its labels keep their size.
+WIDTH, HEIGHT = 100, 150
 
 
 @register.inclusion_tag("dashboard/throughput.html")
@@ -14,7 +15,7 @@ def throughput_chart(throughput: Throughput) -> dict[str, Any]:
     """Stacked bars, one colour for each kind of work."""
     periods = throughput.periods
     most = max(max(sum(period.tasks.values()) for period in periods), 1)
-    step = (WIDTH - LEFT) / len(periods)
+    step = WIDTH / len(periods)
     bars = []
     for index, period in enumerate(periods):
         top = float(HEIGHT)
@@ -22,12 +23,12 @@ def throughput_chart(throughput: Throughput) -> dict[str, Any]:
             if count:
                 height = HEIGHT * count / most
                 top -= height
-                box = {"x": round(LEFT + index * step, 1), "y": round(top, 1), "height": round(height, 1)}
+                box = {"x": round(index * step, 2), "y": round(top, 1), "height": round(height, 1)}
                 bars.append({**box, "series": series, "kind": kind, "count": count, "start": period.start})
     return {
         "unit": throughput.unit,
         "bars": bars,
-        "bar_width": round(step - 2, 1),
+        "bar_width": round(step * 0.8, 2),
         "most": most,
         "kinds": periods[0].tasks,
         "first": periods[0].start,
