@@ -49,5 +49,6 @@ class Command(BaseCommand):
         project = create_project(slug, **fields_from(terms, blank_project()))
         if starters:
             add_starters(project)
-        following = f"invite {slug} --role B" if starters else f"import_topics {slug} FILE"
+        importing = f"import_topics {slug} FILE to collect dialogues, or import_dialogues {slug} FILE if you have some"
+        following = f"invite {slug} --role B" if starters else importing
         return Result(terms_of(project), f"Created the project {slug}. Next: {following}")

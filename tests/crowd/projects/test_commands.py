@@ -29,6 +29,13 @@ def test_create_project_stores_its_options():
     assert project.topics.filter(name="旅行").exists()
 
 
+def test_create_project_names_both_ways_to_fill_it():
+    assert run("create_project talk") == (
+        "Created the project talk. Next: import_topics talk FILE to collect dialogues, "
+        "or import_dialogues talk FILE if you have some\n"
+    )
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
