@@ -40,7 +40,8 @@ class TrainingForm(forms.Form):
             choices = [("", "The latest that suits, or a new one"), (NEW, "A new one"), *((n, n) for n in names)]
             self.fields["builds_on"] = forms.ChoiceField(label=RECIPES[need].title, choices=choices, required=False)
         for setting in explain_settings(resolve_settings(recipe, preset, {}, project.language)):
-            widget: forms.Widget = forms.TextInput({"placeholder": str(setting["value"])})
+            # Never empty, or some browsers would style the field as if it had been typed in.
+            widget: forms.Widget = forms.TextInput({"placeholder": str(setting["value"]) or " "})
             if setting["choices"]:
                 choices = [(choice, choice) for choice in setting["choices"]]
                 widget = forms.Select(choices=[("", f"{setting['value']} (the preset's)"), *choices])
