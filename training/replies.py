@@ -13,6 +13,7 @@ from training.dialogues import Dialogues, codes, depth_first, in_split, readable
 
 MOST_VALIDATION = 5_000
 FEW_REPLIES = 20_000
+FEW_STEPS = 200
 NONE_UNSEEN = "The test split has no reply that the train split lacks."
 TOO_FEW_TO_RANK = "The test split has too few replies to rank one among ten."
 
@@ -73,14 +74,15 @@ def unseen_replies(corpus: Corpus, most: int) -> Replies:
 def caution_about(corpus: Corpus, steps: int) -> dict[str, str]:
     """What to expect of a generator that had little to learn from, as a model's details give it."""
     replies = int((in_split(corpus.utterances, TRAIN) & (corpus.parents >= 0)).sum())
+    cautions = []
+    if 0 < steps < FEW_STEPS:
+        cautions.append(f"It took only {steps} steps in each stage, so expect garbled replies.")
     if replies < FEW_REPLIES:
-        return {
-            "caution": f"It learnt from only {replies:,} replies, so expect it to recite or garble them. "
+        cautions.append(
+            f"It learnt from only {replies:,} replies, so expect it to recite or garble them. "
             f"Sensible chat takes {FEW_REPLIES:,} or more, and several times that from scratch."
-        }
-    if 0 < steps < 200:
-        return {"caution": f"It took only {steps} steps in each stage, so expect garbled replies."}
-    return {}
+        )
+    return {"caution": " ".join(cautions)} if cautions else {}
 
 
 def openers_of(corpus: Corpus, split: str, count: int) -> list[str]:

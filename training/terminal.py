@@ -2,9 +2,10 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
+from unicodedata import normalize
 
 import orjson
 
@@ -21,16 +22,15 @@ def chat(options: Namespace) -> None:
     model.check(usual)
     forcing = f" Begin a line with /ACT to force one of: {', '.join(model.acts)}." if model.acts else ""
     for line in read_lines(f"Type a line. {NEW} starts again, and Ctrl-D ends.{forcing}"):
-        if line == NEW:
+        if fold(line) == NEW:
             turns = []
             continue
-        command, _, rest = line.partition(" ")
-        act, text = (command[1:], rest.strip()) if command in [f"/{act}" for act in model.acts] else (usual.act, line)
+        act, text = split_act(line, model.acts)
         # An act alone asks for another answer to the last input.
         turns = [*turns, text] if text else turns[:-1]
         if not turns:
             continue
-        (reply,) = model.answer([replace(usual, turns=turns, act=act)])
+        (reply,) = model.answer([replace(usual, turns=turns, act=act or usual.act)])
         turns.append(reply.text)
         replies.append({"reply": reply.text} | {name: value for name, value in asdict(reply).items() if name != "text"})
         if not options.json:
@@ -39,6 +39,18 @@ def chat(options: Namespace) -> None:
                 print(f"  ({plain(note)})", file=sys.stderr, flush=True)
     if options.json:
         print(orjson.dumps(replies).decode())
+
+
+def fold(command: str) -> str:
+    """A Japanese or Chinese input method types full-width letters and spaces."""
+    return normalize("NFKC", command).casefold()
+
+
+def split_act(line: str, acts: Sequence[str]) -> tuple[str | None, str]:
+    """The act that a line forces, if any, and its text."""
+    command, *rest = line.split(maxsplit=1)
+    named = [act for act in acts if fold(command) == fold(f"/{act}")]
+    return (command[1:] if command[1:] in named else named[0], "".join(rest)) if named else (None, line)
 
 
 def read_lines(greeting: str) -> Iterator[str]:
@@ -62,7 +74,7 @@ def explain(reply: Reply) -> str:
         ranked = sorted(reply.act_probabilities.items(), key=lambda item: -item[1])
         return f"{reply.act}; the policy gave " + ", ".join(f"{act} {share:.0%}" for act, share in ranked)
     if reply.switched:
-        return f"new topic: {reply.topic_score:.2f} is below {reply.threshold:.2f}"
+        return f"new topic: {reply.topic_score:.3f} is below {reply.threshold:.3f}"
     return ""
 
 

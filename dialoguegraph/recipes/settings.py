@@ -25,7 +25,7 @@ class Settings:
     backbone: str = setting("", f"A Hugging Face name, a folder, or '{SCRATCH}'. Empty follows the language")
     epochs: int = setting(4, "Most passes over the training data", 1, 10_000)
     minutes: float = setting(0.0, "Time budget, turned into a step count at the start. 0 is no limit", 0, 1e6)
-    steps: int = setting(0, "Optimiser steps. 0 follows from epochs and minutes", 0, 10**9)
+    steps: int = setting(0, "Optimiser steps in each stage. 0 follows from epochs and minutes", 0, 10**9)
     batch_tokens: int = setting(1024, "Tokens in a batch", 16, 10**6)
     accumulation: int = setting(1, "Batches in an optimiser step, shared among the processes", 1, 4096)
     learning_rate: float = setting(1e-4, "Peak learning rate", 1e-9, 10)

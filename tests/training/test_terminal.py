@@ -1,8 +1,10 @@
 import io
 
 import orjson
+import pytest
 
 from training.__main__ import main
+from training.terminal import split_act
 
 
 def chat(monkeypatch, capsys, job, lines, *options):
@@ -16,6 +18,11 @@ def test_each_line_gets_a_reply_and_an_act_can_be_forced_for_one(dagm, monkeypat
     replies = orjson.loads(output.out)
     assert (status, [(each["act"], each["switched"]) for each in replies]) == (0, [("tell", False), ("ask", False)] * 2)
     assert replies[0]["reply"] == replies[2]["reply"]
+
+
+@pytest.mark.parametrize("line", ["/CS.Q 旅行は？", "/cs.q\u3000旅行は？", "／ＣＳ．Ｑ\u3000旅行は？"])
+def test_act_is_forced_in_any_case_and_width(line):
+    assert split_act(line, ["CM.Q", "CS.Q"]) == ("CS.Q", "旅行は？")
 
 
 def test_standard_output_holds_only_the_replies(dagm, monkeypatch, capsys):

@@ -37,6 +37,7 @@ GENERATOR_TIME, POLICY_TIME, RELEVANCE_TIME, SELF_PLAY_TIME = 0.6, 0.05, 0.1, 0.
 # A time budget holds for a corpus of any size only if tagging is bounded too.
 MOST_REPLIES = 150_000
 CHECKED_DIALOGUES = 200
+FEW_OF_AN_ACT = 200
 
 
 def find_acts(run: Run, corpus: Corpus, model: Dagm, rows: np.ndarray) -> np.ndarray:
@@ -61,6 +62,14 @@ def prepare(run: Run, corpus: Corpus, model: Dagm, splits: list[Replies]) -> tup
     return test, find_acts(run, corpus, model, np.concatenate([split.rows for split in (*splits, test)]))
 
 
+def count_acts(model: Dagm, acts: np.ndarray) -> dict[str, int]:
+    return dict(zip(model.acts, np.bincount(acts, minlength=len(model.acts)).tolist(), strict=True))
+
+
+def list_counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{act} {count:,}" for act, count in counts.items())
+
+
 def train_dagm(run: Run, corpus: Corpus, settings: DagmSettings, classifier: ActClassifier | None) -> Dagm:
     splits = learning_splits(corpus, settings, MOST_REPLIES)
     model = Dagm(settings, prepare_tokenizer(run, training_texts(corpus)), classifier).to(run.hardware.device)
@@ -71,7 +80,9 @@ def train_dagm(run: Run, corpus: Corpus, settings: DagmSettings, classifier: Act
     stages.train_generator(run, settings.share(GENERATOR_TIME), model, acts, *splits)
     stages.fix_repetition_test(run, model, train)
     if classifier:
-        model.policy("sl").known.copy_(model.tensor(np.bincount(acts[train.rows], minlength=len(model.acts)) > 0))
+        counts = count_acts(model, acts[train.rows])
+        run.log(f"Training replies by act: {list_counts(counts)}")
+        model.policy("sl").known.copy_(model.tensor(np.array(list(counts.values())) > 0))
         stages.train_policy(run, settings.share(POLICY_TIME), model, acts, *splits)
         stages.train_relevance(run, settings.share(RELEVANCE_TIME), model, *splits)
         rows = np.random.default_rng(settings.seed).permutation(np.unique(train.parents))
@@ -99,6 +110,10 @@ def evaluate_dagm(run: Run, corpus: Corpus, model: Dagm) -> tuple[dict[str, Any]
     test, acts = prepare(run, corpus, model, splits)
     metrics: dict[str, Any] = dict.fromkeys(RECIPES["dagm"].metrics) | {"test_replies": len(test)}
     details: dict[str, Any] = caution_about(corpus, model.settings.steps)
+    counts = count_acts(model, acts[splits[0].rows]) if model.acts else {}
+    if rare := {act: count for act, count in counts.items() if count < FEW_OF_AN_ACT}:
+        lack = f"Some acts had too few replies to be learnt ({list_counts(rare)}). Label more of them, or merge them."
+        details["caution"] = f"{details.get('caution', '')} {lack}".strip()
     if not len(test):
         return metrics | {"reason": NONE_UNSEEN}, details
     run.announce("Scoring the test split")

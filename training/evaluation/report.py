@@ -12,7 +12,7 @@ import orjson
 
 import dialoguegraph
 from dialoguegraph.agreement.latex import to_latex
-from dialoguegraph.agreement.tables import Table
+from dialoguegraph.agreement.tables import Table, show
 from dialoguegraph.agreement.text import align
 from dialoguegraph.errors import Refused
 from dialoguegraph.recipes import RECIPES, Settings
@@ -25,6 +25,12 @@ MODEL = {"model": "Model"}
 CLOSENESS = {"bleu_1": "BLEU-1", "bleu_2": "BLEU-2", "average": "Average", "extrema": "Extrema", "greedy": "Greedy"}
 VARIETY = {"distinct_1": "Distinct-1", "distinct_2": "Distinct-2", "out_of_context": "OOC", "length": "Words"}
 ENGAGEMENT = {"turns": "Turns", "with_switch": "With a switch", "with_question": "With a question"}
+COUNTS = ("turns", "length")
+
+
+class ScoreTable(Table):
+    def cell(self, key: str, figure: Any) -> str:
+        return show(figure, 2 if key in COUNTS else 4)
 
 
 def print_evaluation(options: Namespace) -> None:
@@ -57,7 +63,7 @@ def tables_of(report: dict[str, Any]) -> list[Table]:
     trained = [
         {"model": model["model"], "metric": name, "value": model["metrics"].get(name)}
         for model in models
-        for name in RECIPES[model["recipe"]].metrics
+        for name in (*RECIPES[model["recipe"]].metrics, "act_match_unchecked")
         if model["metrics"].get(name) is not None
     ]
     words = (
@@ -69,12 +75,14 @@ def tables_of(report: dict[str, Any]) -> list[Table]:
         words += f" Trained on other data than this: {', '.join(others)}."
     play = (
         f"{report['played_dialogues']:,} dialogues, each ended at 20 turns or by a repeat, which is "
-        f"{report['repetition_test']}. The shares need acts for switches and questions."
+        f"{report['repetition_test']}."
     )
+    if any(model[share] is None for model in models for share in ("with_switch", "with_question")):
+        play += " The shares need acts for switches and questions."
     tables = [
-        Table("replies", "Replies to test contexts", MODEL, CLOSENESS | VARIETY, [*models, human], words),
-        Table("acts", "Replies under each act", MODEL | {"act": "Act"}, VARIETY, per_act),
-        Table("play", "Bot-to-bot dialogues", MODEL, ENGAGEMENT, models, play),
+        ScoreTable("replies", "Replies to test contexts", MODEL, CLOSENESS | VARIETY, [*models, human], words),
+        ScoreTable("acts", "Replies under each act", MODEL | {"act": "Act"}, VARIETY, per_act),
+        ScoreTable("play", "Bot-to-bot dialogues", MODEL, ENGAGEMENT, models, play),
         Table(
             "trained",
             "Measured after training, on each model's own data",

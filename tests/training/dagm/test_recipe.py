@@ -73,6 +73,7 @@ def test_peoples_labels_win_over_the_classifier_and_must_be_of_its_scheme(job, c
     relabelled, foreign = (with_column(corpus, "act", [act] * len(corpus)) for act in ("unused", "greet"))
     done = job("dagm", relabelled, steps=1, **QUICK, builds_on=classifier).finished()
     assert load_model(done.model).known_acts == [2]
+    assert "too few replies to be learnt (ask 0, tell 0" in done.saved.details["caution"]
     assert "does not know the act 'greet'" in job("dagm", foreign, builds_on=classifier).failure()
 
 
