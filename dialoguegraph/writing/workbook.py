@@ -15,9 +15,10 @@ SPELT_OUT = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 class ExactSheet(Worksheet):
     @staticmethod
-    def _escape_control_characters(data: str) -> str:
+    def _escape_control_characters(data: str | int) -> str:
         # XlsxWriter's own pattern misses spellings that overlap, so _x0041_x0042_ would be read back changed.
-        return SPELT_OUT.sub(lambda match: f"_x{ord(match[0]):04X}_", data)
+        # It passes a Boolean cell as a number.
+        return SPELT_OUT.sub(lambda match: f"_x{ord(match[0]):04X}_", str(data))
 
 
 def write_workbook(names: Sequence[str], rows: Iterable[Sequence[Any]], file: IO[bytes]) -> None:

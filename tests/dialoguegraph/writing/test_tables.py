@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
 
 from dialoguegraph import formulas
 from dialoguegraph.errors import Refused
@@ -76,6 +77,12 @@ def test_no_csv_cell_starts_a_formula_and_the_escape_can_be_undone(values):
 def test_numbers_stay_numbers_and_lists_become_json_in_csv():
     table = pa.table({"amount": [-4], "ids": [["a", None]]})
     assert written(table, "csv").decode() == '\ufeff"amount","ids"\n-4,"[""a"",null]"\n'
+
+
+def test_xlsx_holds_every_kind_of_value():
+    row = {"yes": True, "no": False, "n": -4, "share": 0.5, "paid": Decimal("1.50"), "ids": ["a"], "none": None}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(written(pa.Table.from_pylist([row]), "xlsx")))
+    assert book.get_sheet_by_index(0).to_python() == [list(row), [True, False, -4, 0.5, 1.5, '["a"]', ""]]
 
 
 def test_no_xlsx_cell_is_a_formula_or_a_link():
