@@ -82,7 +82,8 @@ def test_numbers_stay_numbers_and_lists_become_json_in_csv():
 def test_xlsx_holds_every_kind_of_value():
     row = {"yes": True, "no": False, "n": -4, "share": 0.5, "paid": Decimal("1.50"), "ids": ["a"], "none": None}
     book = CalamineWorkbook.from_filelike(io.BytesIO(written(pa.Table.from_pylist([row]), "xlsx")))
-    assert book.get_sheet_by_index(0).to_python() == [list(row), [True, False, -4, 0.5, 1.5, '["a"]', ""]]
+    cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert cells == [list(row), [True, False, -4, 0.5, 1.5, '["a"]', ""]]
 
 
 def test_no_xlsx_cell_is_a_formula_or_a_link():
