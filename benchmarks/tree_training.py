@@ -1,6 +1,6 @@
 """Training PLATO-JDS on the tree, against the same model on samples cut from it.
 
-python -m benchmarks.tree_training DIALOGUES [--shapes full grown] [--batches 6] [--race 60] [--set KEY=VALUE …]
+python -m benchmarks.tree_training DIALOGUES [--shapes full grown] [--batches 16] [--race 60] [--set KEY=VALUE …]
 
 The trees take their texts from DIALOGUES. `full` has the paper's depth 8 and branching 3. `grown` is what 60 simulated
 writers make of 50 topics and a budget of 5,000 utterances on a real server. An epoch's time is that of some of its
@@ -37,7 +37,7 @@ from training.plato.layouts import Layout
 from training.plato.model import Plato
 from training.plato.network import new_network
 from training.plato.speaker import Speaker
-from training.plato.stages import LATER_RATE, RESTART_SHARE, Covering, coherence_samples
+from training.plato.stages import COHERENCE, LATER_RATE, RESTART_SHARE, Covering, coherence_samples
 from training.replies import Replies, training_texts
 from training.text.tokens import prepare_tokenizer
 
@@ -110,40 +110,47 @@ def steps(run: Run, module: torch.nn.Module, samples: Samples) -> Iterator[tuple
         yield time.perf_counter() - started, samples.tokens[batch].sum()
 
 
-def compare_epochs(run: Run, model: Plato, replies: Replies, batches: int, brief: bool) -> None:
-    def epoch(name: str, samples: Samples, ours: float = 0, module: torch.nn.Module = model.speaker) -> float:
-        seconds, tokens = np.sum(list(islice(steps(run, module, samples), 1, 1 + batches * (1 if ours else 3))), axis=0)
-        seconds *= samples.tokens.sum() / tokens
-        print(
-            f"  {name:58}{seconds:8.0f} s" + (f"   the tree is {seconds / ours:.1f} times as fast" if ours else ""),
-            flush=True,
-        )
-        return seconds
+def time_epochs(run: Run, sides: dict[str, tuple[torch.nn.Module, Samples]], batches: int) -> dict[str, float]:
+    """Each side's seconds for an epoch. They take turns, so that a machine whose speed drifts is fair to all."""
+    runs = [steps(run, module, samples) for module, samples in sides.values()]
+    # The first steps grow the heap and compile kernels, which an epoch pays for only once.
+    totals = np.sum(list(islice(zip(*runs, strict=True), batches // 2, batches // 2 + batches)), axis=0)
+    return {
+        name: seconds * samples.tokens.sum() / tokens
+        for (name, (_, samples)), (seconds, tokens) in zip(sides.items(), totals, strict=True)
+    }
 
+
+def compare_epochs(run: Run, model: Plato, replies: Replies, batches: int, brief: bool) -> None:
     pairs, windows = Covering(model, replies, Window(1)), Covering(model, replies, model.window, RESTART_SHARE)
-    each, dialogues = list(replies.rows[:, None]), replies.dialogues
-    second = epoch("stage 2.1, tree", regrouped(windows, windows.groups, tree_loss))
-    padded_second = epoch("stage 2.1, a padded sample per reply", regrouped(windows, each, padded_latent_loss), second)
-    if brief:
-        return
-    first = epoch("stage 1, tree", regrouped(pairs, pairs.groups, Speaker.plain_loss))
-    padded_first = epoch("stage 1, a padded sample per reply", regrouped(pairs, each, padded_plain_loss), first)
-    epoch("stage 2.1, the paper layout, unpadded", regrouped(windows, each, tree_loss, "paper"), second)
-    epoch("stage 2.1, a sample per reply, unpadded, context read once", regrouped(windows, each, tree_loss), second)
-    whole = Covering(model, replies, Window(model.window.turns))
-    lines = dialogues.ancestors(np.setdiff1d(replies.rows, replies.parents), model.window.turns)
-    paths = [line[line >= 0][-2::-1] for line in lines]
-    # The few paths that overflow the window are left out, which favours this side.
-    paths = [path for path, line in zip(paths, lines, strict=True) if whole.lengths[line].sum() <= model.window.tokens]
-    samples = regrouped(whole, paths, tree_loss)
-    epoch("stage 2.1, a sample per path, with a loss on every turn", samples, second)
-    ranker = Coherence(deepcopy(model.speaker.network))
-    third = epoch(
-        "stage 2.2 as in the paper, the same either way", coherence_samples(model, ranker, replies, {}), 0, ranker
-    )
-    for name, rest in (("stages 1 and 2.1", 0), ("all three stages", third)):
-        ratio = (padded_first + padded_second + rest) / (first + second + rest)
-        print(f"  An epoch each of {name}: {ratio:.1f} times as fast")
+    each, whole = list(replies.rows[:, None]), Covering(model, replies, Window(model.window.turns))
+    lines = replies.dialogues.ancestors(np.setdiff1d(replies.rows, replies.parents), model.window.turns)
+    # The few paths that overflow the window are left out, which favours that side.
+    paths = [line[line >= 0][-2::-1] for line in lines if whole.lengths[line].sum() <= model.window.tokens]
+    cuts = {
+        "stage 2.1, tree": regrouped(windows, windows.groups, tree_loss),
+        "stage 2.1, padded": regrouped(windows, each, padded_latent_loss),
+    }
+    if not brief:
+        cuts |= {
+            "stage 2.1, the paper layout, unpadded": regrouped(windows, each, tree_loss, "paper"),
+            "stage 2.1, a sample per reply, unpadded, context read once": regrouped(windows, each, tree_loss),
+            "stage 2.1, a sample per path, with a loss on every turn": regrouped(whole, paths, tree_loss),
+            "stage 1, tree": regrouped(pairs, pairs.groups, Speaker.plain_loss),
+            "stage 1, padded": regrouped(pairs, each, padded_plain_loss),
+        }
+    sides: dict[str, tuple[torch.nn.Module, Samples]] = {name: (model.speaker, cut) for name, cut in cuts.items()}
+    if not brief:
+        ranker = Coherence(deepcopy(model.speaker.network))
+        sides[COHERENCE] = ranker, coherence_samples(model, ranker, replies, {})
+    epochs = time_epochs(run, sides, batches)
+    for name, seconds in epochs.items():
+        ratio = seconds / epochs.get(f"{name.partition(',')[0]}, tree", seconds)
+        print(f"  {name:58}{seconds:8.0f} s" + (f"   the tree is {ratio:.1f} times as fast" if ratio != 1 else ""))
+    if not brief:
+        padded, tree = (epochs[f"stage 1, {side}"] + epochs[f"stage 2.1, {side}"] for side in ("padded", "tree"))
+        for name, rest in (("stages 1 and 2.1", 0), ("all three stages", epochs[COHERENCE])):
+            print(f"  An epoch each of {name}: {(padded + rest) / (tree + rest):.1f} times as fast")
 
 
 def race(run: Run, model: Plato, train: Replies, validation: Replies, count: int) -> None:
@@ -176,7 +183,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("dialogues", type=Path)
     parser.add_argument("--shapes", nargs="+", choices=["full", "grown"], default=["full", "grown"])
-    parser.add_argument("--batches", type=int, default=6)
+    parser.add_argument("--batches", type=int, default=16)
     parser.add_argument("--race", type=int, default=60, help="steps of the race to one validation loss; 0 skips it")
     parser.add_argument("--brief", action="store_true", help="of the epochs, time only stage 2.1 against padding")
     parser.add_argument("--set", nargs="+", default=[])

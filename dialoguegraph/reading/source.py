@@ -92,7 +92,9 @@ def _kind_of_zip(data: bytes) -> Kind:
         # This holds each member to its stated size, which the workbook reader does not.
         if damaged := files.testzip():
             raise zipfile.BadZipFile(f"{damaged} fails its checksum")
-        # The workbook reader cannot find its merged cells, and would first take gigabytes for one stray cell.
+        # For these two formats, the workbook reader would take gigabytes for one stray cell.
         if "mimetype" in files.namelist():
             raise Refused("An OpenDocument file cannot be read. Save it as XLSX or CSV.")
+        if "xl/workbook.bin" in files.namelist():
+            raise Refused("A binary workbook (XLSB) cannot be read. Save it as XLSX or CSV.")
         return Kind.WORKBOOK if "[Content_Types].xml" in files.namelist() else Kind.ARCHIVE

@@ -234,8 +234,9 @@ def test_stray_cell_in_an_old_excel_file_is_refused_before_the_file_is_opened(tm
         read_topics(save(tmp_path, OLD_EXCEL + dimensions))
 
 
-def test_opendocument_file_is_refused_with_a_remedy_before_it_is_opened(tmp_path):
-    with zipfile.ZipFile(tmp_path / "topics.ods", "w") as files:
-        files.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+@pytest.mark.parametrize(("name", "member"), [("topics.ods", "mimetype"), ("topics.xlsb", "xl/workbook.bin")])
+def test_opendocument_or_binary_workbook_is_refused_with_a_remedy_before_it_is_opened(tmp_path, name, member):
+    with zipfile.ZipFile(tmp_path / name, "w") as files:
+        files.writestr(member, "")
     with pytest.raises(Refused, match="Save it as XLSX or CSV"):
-        read_topics(tmp_path / "topics.ods")
+        read_topics(tmp_path / name)
