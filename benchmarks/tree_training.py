@@ -42,6 +42,7 @@ from training.replies import Replies, training_texts
 from training.text.tokens import prepare_tokenizer
 
 CHECK_STEPS = 10
+Sides = dict[str, tuple[torch.nn.Module, Samples]]
 
 
 def full_shape(trees: int) -> np.ndarray:
@@ -110,47 +111,48 @@ def steps(run: Run, module: torch.nn.Module, samples: Samples) -> Iterator[tuple
         yield time.perf_counter() - started, samples.tokens[batch].sum()
 
 
-def time_epochs(run: Run, sides: dict[str, tuple[torch.nn.Module, Samples]], batches: int) -> dict[str, float]:
-    """Each side's seconds for an epoch. They take turns, so that a machine whose speed drifts is fair to all."""
+def time_epochs(run: Run, sides: Sides, batches: int) -> dict[str, float]:
+    """Print and return each side's seconds for an epoch. They take turns, so that a drifting machine is fair to all."""
     runs = [steps(run, module, samples) for module, samples in sides.values()]
     # The first steps grow the heap and compile kernels, which an epoch pays for only once.
     totals = np.sum(list(islice(zip(*runs, strict=True), batches // 2, batches // 2 + batches)), axis=0)
-    return {
+    epochs = {
         name: seconds * samples.tokens.sum() / tokens
         for (name, (_, samples)), (seconds, tokens) in zip(sides.items(), totals, strict=True)
     }
-
-
-def compare_epochs(run: Run, model: Plato, replies: Replies, batches: int, brief: bool) -> None:
-    pairs, windows = Covering(model, replies, Window(1)), Covering(model, replies, model.window, RESTART_SHARE)
-    each, whole = list(replies.rows[:, None]), Covering(model, replies, Window(model.window.turns))
-    lines = replies.dialogues.ancestors(np.setdiff1d(replies.rows, replies.parents), model.window.turns)
-    # The few paths that overflow the window are left out, which favours that side.
-    paths = [line[line >= 0][-2::-1] for line in lines if whole.lengths[line].sum() <= model.window.tokens]
-    cuts = {
-        "stage 2.1, tree": regrouped(windows, windows.groups, tree_loss),
-        "stage 2.1, padded": regrouped(windows, each, padded_latent_loss),
-    }
-    if not brief:
-        cuts |= {
-            "stage 2.1, the paper layout, unpadded": regrouped(windows, each, tree_loss, "paper"),
-            "stage 2.1, a sample per reply, unpadded, context read once": regrouped(windows, each, tree_loss),
-            "stage 2.1, a sample per path, with a loss on every turn": regrouped(whole, paths, tree_loss),
-            "stage 1, tree": regrouped(pairs, pairs.groups, Speaker.plain_loss),
-            "stage 1, padded": regrouped(pairs, each, padded_plain_loss),
-        }
-    sides: dict[str, tuple[torch.nn.Module, Samples]] = {name: (model.speaker, cut) for name, cut in cuts.items()}
-    if not brief:
-        ranker = Coherence(deepcopy(model.speaker.network))
-        sides[COHERENCE] = ranker, coherence_samples(model, ranker, replies, {})
-    epochs = time_epochs(run, sides, batches)
     for name, seconds in epochs.items():
         ratio = seconds / epochs.get(f"{name.partition(',')[0]}, tree", seconds)
         print(f"  {name:58}{seconds:8.0f} s" + (f"   the tree is {ratio:.1f} times as fast" if ratio != 1 else ""))
-    if not brief:
-        padded, tree = (epochs[f"stage 1, {side}"] + epochs[f"stage 2.1, {side}"] for side in ("padded", "tree"))
-        for name, rest in (("stages 1 and 2.1", 0), ("all three stages", epochs[COHERENCE])):
-            print(f"  An epoch each of {name}: {(padded + rest) / (tree + rest):.1f} times as fast")
+    return epochs
+
+
+def compare_epochs(run: Run, model: Plato, replies: Replies, batches: int, brief: bool) -> None:
+    speaker, each = model.speaker, list(replies.rows[:, None])
+    windows = Covering(model, replies, model.window, RESTART_SHARE)
+    sides: Sides = {
+        "stage 2.1, tree": (speaker, regrouped(windows, windows.groups, tree_loss)),
+        "stage 2.1, padded": (speaker, regrouped(windows, each, padded_latent_loss)),
+    }
+    if brief:
+        time_epochs(run, sides, batches)
+        return
+    pairs, whole = Covering(model, replies, Window(1)), Covering(model, replies, Window(model.window.turns))
+    lines = replies.dialogues.ancestors(np.setdiff1d(replies.rows, replies.parents), model.window.turns)
+    # The few paths that overflow the window are left out, which favours that side.
+    paths = [line[line >= 0][-2::-1] for line in lines if whole.lengths[line].sum() <= model.window.tokens]
+    ranker = Coherence(deepcopy(speaker.network))
+    sides |= {
+        "stage 2.1, the paper layout, unpadded": (speaker, regrouped(windows, each, tree_loss, "paper")),
+        "stage 2.1, a sample per reply, unpadded, context read once": (speaker, regrouped(windows, each, tree_loss)),
+        "stage 2.1, a sample per path, with a loss on every turn": (speaker, regrouped(whole, paths, tree_loss)),
+        "stage 1, tree": (speaker, regrouped(pairs, pairs.groups, Speaker.plain_loss)),
+        "stage 1, padded": (speaker, regrouped(pairs, each, padded_plain_loss)),
+        COHERENCE: (ranker, coherence_samples(model, ranker, replies, {})),
+    }
+    epochs = time_epochs(run, sides, batches)
+    padded, tree = (epochs[f"stage 1, {side}"] + epochs[f"stage 2.1, {side}"] for side in ("padded", "tree"))
+    for name, rest in (("stages 1 and 2.1", 0), ("all three stages", epochs[COHERENCE])):
+        print(f"  An epoch each of {name}: {(padded + rest) / (tree + rest):.1f} times as fast")
 
 
 def race(run: Run, model: Plato, train: Replies, validation: Replies, count: int) -> None:
